@@ -8,6 +8,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -66,6 +67,9 @@ struct SnapshotOptions {
 class Terminal {
 public:
   Terminal(Size size, std::size_t history_lines);
+  Terminal(Terminal&&) noexcept;
+  Terminal& operator=(Terminal&&) noexcept;
+  ~Terminal();
 
   void feed(std::string_view bytes, Effects& effects);
   /// Reflows the main screen.
@@ -97,6 +101,10 @@ public:
   /// Bytes that undo, in a terminal in this state, what the program set and nothing else. They
   /// leave the cursor where it is on the main screen.
   std::string farewell() const;
+
+private:
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 } // namespace detach::vt

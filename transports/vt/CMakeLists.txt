@@ -1,0 +1,22 @@
+add_library(detach_vt STATIC
+  emulator.cpp
+  emulator_csi.cpp
+  farewell.cpp
+  history.cpp
+  keys.cpp
+  links.cpp
+  modes.cpp
+  palette.cpp
+  parser.cpp
+  queries.cpp
+  row.cpp
+  screen.cpp
+  screen_print.cpp
+  screen_resize.cpp
+  snapshot.cpp
+  style.cpp
+  styled_writer.cpp
+  terminal.cpp
+  unicode.cpp
+)
+target_link_libraries(detach_vt PRIVATE fmt::fmt PkgConfig::utf8proc PkgConfig::zstd)

@@ -219,7 +219,7 @@ void Emulator::set_region(const Csi& csi) {
 void Emulator::repeat(int count) {
   if (!can_repeat())
     return;
-  count = std::min(count, limits::repeats);
+  count = std::min({count, limits::repeats, limits::repeated_rows * screen_.size().columns});
   if (repeatable_ < 0x80) {
     screen_.print_ascii(std::string(count, static_cast<char>(repeatable_)));
     return;

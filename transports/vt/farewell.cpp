@@ -18,7 +18,7 @@ std::string leave_screens(const Screen& screen, const Settings& settings) {
 /// The resets that move the cursor, and the way back.
 std::string reset_layout(const Screen& screen, const Settings& settings) {
   std::string out = settings.used_region ? "\x1b[r" : "";
-  if (screen.tab_stops != default_tab_stops())
+  if (screen.has_custom_tab_stops())
     out += tab_stop_sequence(default_tab_stops(), screen.size().columns);
 
   // Restoring a saved cursor would restore origin mode too, so there the position is spelled out.

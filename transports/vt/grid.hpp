@@ -5,7 +5,6 @@
 #include "transports/vt/row.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <vector>
 
 namespace detach::vt {
@@ -19,7 +18,8 @@ public:
       : rows_(std::move(top_rows)), order_(size.rows) {
     rows_.resize(size.rows, Row(size.columns));
     rows_.shrink_to_fit();
-    std::iota(order_.begin(), order_.end(), 0);
+    for (int row = 0; row < size.rows; ++row)
+      order_[row] = static_cast<std::uint16_t>(row);
   }
 
   int height() const { return static_cast<int>(order_.size()); }

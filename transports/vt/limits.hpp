@@ -15,10 +15,12 @@ inline constexpr std::size_t sequence_bytes = 256;
 /// Further parameters of a CSI sequence are ignored.
 inline constexpr int parameters = 32;
 inline constexpr int parameter_value = 65535;
-/// Copies made by one REP.
+/// One REP makes at most this many copies, and fills at most this many rows.
 inline constexpr int repeats = dimension;
-/// DECALN is ignored on larger screens, where three bytes would stand for a megabyte of text.
-inline constexpr int alignment_cells = 16384;
+inline constexpr int repeated_rows = 8;
+/// DECALN, SL, SR, DECIC and DECDC are ignored on screens with more cells. Only terminal tests send
+/// them, and a few bytes would stand for up to a megabyte of text.
+inline constexpr int cells_edited_at_once = 16384;
 
 /// Further marks on one character are dropped.
 inline constexpr std::size_t grapheme_bytes = 64;

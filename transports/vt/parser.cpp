@@ -22,7 +22,7 @@ constexpr bool cancels(char byte) {
 }
 
 std::string_view take(std::string_view& input, std::size_t length) {
-  const std::string_view taken(input.data(), length);
+  const std::string_view taken(input.begin(), input.begin() + length);
   input.remove_prefix(length);
   return taken;
 }
@@ -86,8 +86,8 @@ Token Parser::continue_character(std::string_view& input) {
   const Decoded decoded = decode_utf8(held_);
   if (decoded.status == Decoded::Status::invalid) {
     held_.pop_back();
-    // If the sequence that follows is taken out, these bytes must not join those after it.
-    if (input[0] == escape)
+    // What follows may be held back or taken out, which would leave a viewer inside a character.
+    if (input[0] == escape || in_range(input[0], 0xc2, 0xf4))
       held_ = "\ufffd";
   } else {
     input.remove_prefix(1);

@@ -2,6 +2,7 @@
 //
 // The tokens' bytes add up to the input, except for what would leave a viewer inside a sequence:
 // abandoned and oversized sequences are dropped, and a control inside a sequence comes before it.
+// A character cut short by the start of a sequence or of another character becomes U+FFFD.
 #pragma once
 
 #include "transports/vt/csi.hpp"

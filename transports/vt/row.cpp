@@ -169,6 +169,9 @@ void Row::remove(int column, int count, Color background) {
 void Row::crop(int columns) {
   if (columns == columns_)
     return;
+  // A row of one column may hold a wide character in a single cell, which no other row may.
+  if (columns_ == 1)
+    clear(fill_);
   split_wide_at(columns);
   used_ = std::min(used_, columns);
   columns_ = columns;

@@ -29,6 +29,10 @@ void Screen::move_down(int rows) {
   move_to(std::clamp(cursor_.row + rows, top, bottom), cursor_.column);
 }
 
+bool Screen::has_custom_tab_stops() const {
+  return ((tab_stops ^ default_tab_stops()) << (tab_stops.size() - size_.columns)).any();
+}
+
 void Screen::tab(int stops) {
   if (cursor_.wrap_pending && stops > 0)
     return;
@@ -44,6 +48,7 @@ void Screen::tab(int stops) {
 }
 
 void Screen::line_feed() {
+  cursor_.wrap_pending = false;
   if (cursor_.row == region_.bottom)
     scroll_up(1);
   else
@@ -51,6 +56,7 @@ void Screen::line_feed() {
 }
 
 void Screen::reverse_line_feed() {
+  cursor_.wrap_pending = false;
   if (cursor_.row == region_.top)
     scroll_down(1);
   else
@@ -79,6 +85,7 @@ bool Screen::set_region(Region region) {
 void Screen::scroll_up(int count) {
   grid()[region_.bottom].set_wrapped(false);
   scroll_region_up(count);
+  back_pending_wrap();
 }
 
 void Screen::scroll_region_up(int count) {
@@ -94,13 +101,14 @@ void Screen::scroll_region_up(int count) {
 
 void Screen::scroll_down(int count) {
   push_rows_down(region_.top, count);
+  back_pending_wrap();
 }
 
 void Screen::insert_lines(int count) {
   if (!region_.contains(cursor_.row))
     return;
   push_rows_down(cursor_.row, count);
-  cursor_.column = 0;
+  move_to(cursor_.row, 0);
 }
 
 void Screen::delete_lines(int count) {
@@ -109,7 +117,7 @@ void Screen::delete_lines(int count) {
   unwrap_above(cursor_.row);
   grid()[region_.bottom].set_wrapped(false);
   pull_rows_up(cursor_.row, count);
-  cursor_.column = 0;
+  move_to(cursor_.row, 0);
 }
 
 void Screen::pull_rows_up(int top, int count) {
@@ -118,7 +126,6 @@ void Screen::pull_rows_up(int top, int count) {
   for (int row = top; row < top + count; ++row)
     grid()[row].clear(background());
   grid().rotate(top, top + count, end);
-  cursor_.wrap_pending = false;
 }
 
 void Screen::push_rows_down(int top, int count) {
@@ -129,7 +136,6 @@ void Screen::push_rows_down(int top, int count) {
     grid()[row].clear(background());
   grid().rotate(top, end - count, end);
   grid()[region_.bottom].set_wrapped(false);
-  cursor_.wrap_pending = false;
 }
 
 void Screen::shift_cells(int count) {
@@ -137,7 +143,7 @@ void Screen::shift_cells(int count) {
 }
 
 void Screen::shift_columns(int column, int count) {
-  if (!region_.contains(cursor_.row))
+  if (!region_.contains(cursor_.row) || !allows_edit_of_every_cell())
     return;
   for (int row = region_.top; row <= region_.bottom; ++row)
     shift_in_row(row, column, count);
@@ -200,7 +206,7 @@ void Screen::clear() {
 }
 
 void Screen::fill_with_alignment_pattern() {
-  if (size_.columns * size_.rows > limits::alignment_cells)
+  if (!allows_edit_of_every_cell())
     return;
   const std::string pattern(size_.columns, 'E');
   for (int row = 0; row < size_.rows; ++row) {
@@ -229,7 +235,11 @@ void Screen::show_alternate(bool alternate) {
     for (int row = 0; row < size_.rows; ++row)
       alternate_.grid[row].clear({});
   }
-  // A snapshot restores a pending wrap by writing the last cell, so that cell must exist.
+  back_pending_wrap();
+}
+
+/// A pending wrap outlives some changes of the row under it, but only a full row may wrap.
+void Screen::back_pending_wrap() {
   if (cursor_.wrap_pending)
     cursor_row().pad_to(size_.columns);
 }

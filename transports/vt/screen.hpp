@@ -47,6 +47,7 @@ public:
   Region whole_screen() const { return {0, size_.rows - 1}; }
   /// The row that the program knows as the first.
   int origin_row() const { return modes[Mode::origin] ? region_.top : 0; }
+  bool has_custom_tab_stops() const;
   bool on_alternate() const { return on_alternate_; }
   const Page& main() const { return main_; }
   const Page& shown() const { return on_alternate_ ? alternate_ : main_; }
@@ -109,6 +110,10 @@ private:
   void shift_in_row(int row, int column, int count);
   void clear();
   void unwrap_above(int row);
+  void back_pending_wrap();
+  bool allows_edit_of_every_cell() const {
+    return size_.columns * size_.rows <= limits::cells_edited_at_once;
+  }
   void resize_alternate(Size size);
 
   Size size_;

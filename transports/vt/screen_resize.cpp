@@ -137,6 +137,8 @@ void Screen::resize(Size size, std::vector<Row> recalled) {
     if (each->saved)
       keep_inside(each->saved->cursor, size);
   }
+  for (int column = size_.columns; column < size.columns; ++column)
+    tab_stops[column] = default_tab_stops()[column];
   size_ = size;
   region_ = whole_screen();
 }

@@ -140,7 +140,7 @@ private:
   }
 
   void restore_settings() {
-    if (screen_.tab_stops != default_tab_stops())
+    if (screen_.has_custom_tab_stops())
       out_ += tab_stop_sequence(screen_.tab_stops, screen_.size().columns);
     if (const Region region = screen_.region(); region != screen_.whole_screen())
       out_ += fmt::format("\x1b[{};{}r", viewer_row(region.top), viewer_row(region.bottom));

@@ -43,7 +43,7 @@ std::string printable(std::string_view text, std::size_t max_bytes) {
 
 CharacterShape shape_of(char32_t code) {
   const utf8proc_property_t& property = properties(code);
-  const int width = property.charwidth;
+  const auto width = static_cast<int>(property.charwidth);
   switch (property.boundclass) {
   case UTF8PROC_BOUNDCLASS_REGIONAL_INDICATOR:
     return {.width = 2, .may_join = true};

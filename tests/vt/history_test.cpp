@@ -13,6 +13,7 @@ TEST_CASE("rows retire when they leave the top of the main screen") {
   const std::vector<Case> cases = {
       {"by scrolling", "a\r\n\r\nc\r\nd\r\ne", "a\n\n"},
       {"a wrapped row has no newline", "abc de\r\n\r\n", "abc "},
+      {"without a dangling joiner", "👩\u200d\n\n\n", "👩\n"},
       {"from a region at the top", "\033[1;2ra\r\nb\r\nc", "a\n"},
       {"not from a lower region", "\033[2;3r\033[2Ha\r\nb\r\nc", ""},
       {"not from the alternate screen", "\033[?1049ha\r\n\n\n\n\033[2J", ""},

@@ -13,12 +13,14 @@ std::string state_of(const Mirror& mirror) {
   return visible(mirror.terminal.snapshot({.history = false}));
 }
 
-/// Styled text without its sequences, spaces and newlines.
+/// Styled text without its sequences, spaces, newlines and joiners.
 std::string characters_of(std::string_view text) {
   std::string characters;
   for (std::size_t at = 0; at < text.size(); ++at) {
     if (text[at] == '\033')
       at = text.find(text[at + 1] == '[' ? 'm' : '\\', at);
+    else if (text.substr(at).starts_with("\u200d"))
+      at += 2;
     else if (text[at] != '\n' && text[at] != ' ')
       characters += text[at];
   }

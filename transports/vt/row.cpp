@@ -111,6 +111,11 @@ void Row::pad_to(int column) {
   used_ = column;
 }
 
+void Row::finish_graphemes() {
+  for (std::string& grapheme : graphemes_)
+    finish_emoji(grapheme);
+}
+
 void Row::clear(Color background) {
   styles_.clear();
   graphemes_.clear();

@@ -51,6 +51,9 @@ public:
   /// Brings the cells before `column` into being.
   void pad_to(int column);
 
+  /// Makes the row's text safe to print next to other text, once nothing more can be added to it.
+  void finish_graphemes();
+
   void clear(Color background);
   void erase(int from, int to, Color background);
   void insert_blanks(int column, int count, Color background);

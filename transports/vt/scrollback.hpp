@@ -11,7 +11,8 @@ struct Scrollback {
   /// What the caller has yet to collect as `Effects::retired`.
   std::string retired;
 
-  void retire(const Row& row, const Links& links) {
+  void retire(Row& row, const Links& links) {
+    row.finish_graphemes();
     const std::size_t start = retired.size();
     StyledWriter writer(retired, links);
     writer.write_row(row);

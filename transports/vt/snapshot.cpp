@@ -1,6 +1,7 @@
 // Text is replayed by letting it flow, so the viewer's terminal wraps and scrolls it as it did the
 // first time. Modes come after it, because many of them would change how it flows.
 #include "transports/vt/replay.hpp"
+#include "transports/vt/unicode.hpp"
 
 #include <fmt/format.h>
 
@@ -108,7 +109,8 @@ private:
       }
       if (index >= grid.height())
         continue;
-      const Row& row = grid[index];
+      Row row = grid[index];
+      row.finish_graphemes();
       const bool after_gap = index > first && grid[index - 1].used() < row.columns();
       if (continued && (row.used() == 0 || (after_gap && !row.is_tail(1))))
         out_ += forced_wrap;
@@ -156,8 +158,8 @@ private:
     out_ += screen_.modes.replay();
   }
 
-  /// No sequence sets a pending wrap or the character that REP repeats. Both come back by writing
-  /// the character before the cursor again.
+  /// No sequence sets a pending wrap, the character that REP repeats or an unfinished emoji. They
+  /// come back by writing the character before the cursor again.
   void restore_cursor() {
     const Cursor& cursor = screen_.cursor();
     const Row& row = screen_.shown().grid[cursor.row];
@@ -165,7 +167,9 @@ private:
     const bool repeatable = emulator_.can_repeat() && !inserting;
     const int end = cursor.column + int{cursor.wrap_pending};
     int start = end;
-    if (cursor.wrap_pending || repeatable)
+    const bool after_joiner =
+        end > 1 && row.is_tail(end - 1) && row.grapheme(end - 2).ends_with(joiner);
+    if (cursor.wrap_pending || repeatable || after_joiner)
       start -= row.is_tail(end - 1) ? 2 : 1;
 
     if (repeatable)

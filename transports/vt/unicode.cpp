@@ -73,6 +73,12 @@ bool continues_grapheme(std::string_view grapheme, char32_t next) {
   return !breaks_before(next);
 }
 
+void finish_emoji(std::string& grapheme) {
+  constexpr char32_t any_emoji = U'\u2764';
+  if (grapheme.ends_with(joiner) && continues_grapheme(grapheme, any_emoji))
+    grapheme.resize(grapheme.size() - joiner.size());
+}
+
 int grapheme_width(std::string_view grapheme) {
   const Decoded base = decode_utf8(grapheme);
   if (grapheme.substr(base.length).starts_with(emoji_selector) && has_emoji_form(base.code))

@@ -8,6 +8,7 @@
 namespace detach::vt {
 
 inline constexpr char32_t replacement_character = 0xfffd;
+inline constexpr std::string_view joiner = "\u200d";
 
 struct Decoded {
   enum class Status : std::uint8_t { valid, invalid, unfinished };
@@ -61,6 +62,8 @@ struct CharacterShape {
 
 CharacterShape shape_of(char32_t code);
 bool continues_grapheme(std::string_view grapheme, char32_t next);
+/// Cuts the joiner off an unfinished emoji sequence, so that it cannot capture the next emoji.
+void finish_emoji(std::string& grapheme);
 /// The width of the first character, or 2 if a selector asks for it as an emoji.
 int grapheme_width(std::string_view grapheme);
 

@@ -18,7 +18,7 @@ endif()
 include_directories(${PROJECT_SOURCE_DIR})
 # Designated initialisers leave fields out on purpose, and GCC 12's -Wrestrict misfires inside
 # std::string (GCC bug 105329).
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow=local -Wno-missing-field-initializers
+add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers
                     -Wno-restrict -ffunction-sections)
 add_link_options(-Wl,--as-needed -Wl,--gc-sections)
 if(DETACH_WERROR)

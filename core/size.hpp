@@ -8,6 +8,10 @@ struct Size {
   int rows = 24;
 
   bool operator==(const Size&) const = default;
+  static void fields(auto& self, auto&& field) {
+    field("columns", self.columns);
+    field("rows", self.rows);
+  }
 };
 
 } // namespace detach

@@ -1,0 +1,43 @@
+// The user's settings (docs/configuration.md).
+#pragma once
+
+#include "core/os/files.hpp"
+
+namespace detach {
+
+struct Config {
+  std::string transport = "pty";
+  int history_lines = 10'000;
+  Duration stop_grace = 5s;
+  Duration keep_shell_history = std::chrono::days{7};
+  /// Zero for never.
+  Duration park_after = 0s;
+  bool notify_desktop = false;
+  std::string notify_command;
+
+  static void fields(auto& self, auto&& field) {
+    field("transport", self.transport);
+    field("history-lines", self.history_lines);
+    field("stop-grace", self.stop_grace);
+    field("keep-shell-history", self.keep_shell_history);
+    field("park-after", self.park_after);
+    field("notify-desktop", self.notify_desktop);
+    field("notify-command", self.notify_command);
+  }
+};
+
+/// Errors name the line and the key.
+Result<Config> parse_config(std::string_view toml);
+/// A missing file means the defaults.
+Result<Config> load_config(const Path& file);
+/// Every key with its value as `detach config` takes it.
+std::vector<std::pair<std::string, std::string>> list_settings(const Config& config);
+
+/// `toml` with one key changed, and its comments and order kept.
+Result<std::string> with_setting(std::string_view toml, std::string_view key,
+                                 std::string_view value);
+Result<> save_setting(const Path& file, std::string_view key, std::string_view value);
+Result<> check_setting_key(std::string_view key);
+Result<> check_transport(std::string_view name);
+
+} // namespace detach

@@ -1,0 +1,132 @@
+// Requests about what a session is doing (docs/protocol.md).
+#pragma once
+
+#include "core/session/record.hpp"
+
+namespace detach::protocol {
+
+struct GetState {
+  static constexpr std::string_view op = "state";
+  static void fields(auto&, auto&&) {}
+};
+
+/// The reply to `GetState` and `AwaitState`.
+struct StateReport {
+  State state = State::unknown;
+  Words evidence;
+
+  static void fields(auto& self, auto&& field) {
+    field("state", self.state);
+    field("evidence", self.evidence);
+  }
+};
+
+/// Takes "active" for `working` too.
+Result<State> parse_state(std::string_view word);
+
+struct AwaitState {
+  static constexpr std::string_view op = "wait_state";
+  Words states;
+  std::optional<Duration> timeout;
+
+  static void fields(auto& self, auto&& field) {
+    field("states", self.states);
+    field("timeout_ms", self.timeout);
+  }
+};
+
+struct Report {
+  static constexpr std::string_view op = "report";
+  /// A state, or "clear".
+  std::string state;
+
+  static void fields(auto& self, auto&& field) { field("state", self.state); }
+};
+
+struct Ask {
+  static constexpr std::string_view op = "ask";
+  std::string prompt;
+  std::optional<Duration> timeout;
+
+  static void fields(auto& self, auto&& field) {
+    field("prompt", self.prompt);
+    field("timeout_ms", self.timeout);
+  }
+};
+
+enum class Outcome : std::uint8_t { unknown, answered, blocked, failed, interrupted };
+constexpr auto names(Outcome) {
+  return spelled("unknown", "answered", "blocked", "failed", "interrupted");
+}
+
+/// The reply to `Ask`, and what `ask --json` prints.
+struct Answer {
+  int schema = 1;
+  std::string session_name;
+  Outcome outcome = Outcome::unknown;
+  /// False if the agent was already blocked, so that the prompt is still to be asked.
+  bool submitted = false;
+  std::optional<std::string> reply;
+  std::optional<std::string> question;
+  std::optional<std::string> blocked_on;
+  std::optional<std::string> error;
+  std::optional<std::string> agent_session_id;
+  std::optional<std::string> agent_turn_id;
+
+  static void fields(auto& self, auto&& field) {
+    field("schema", self.schema);
+    field("session_name", self.session_name);
+    field("outcome", self.outcome);
+    field("submitted", self.submitted);
+    field("reply", self.reply);
+    field("question", self.question);
+    field("blocked_on", self.blocked_on);
+    field("error", self.error);
+    field("agent_session_id", self.agent_session_id);
+    field("agent_turn_id", self.agent_turn_id);
+  }
+};
+
+/// Its items are events. With a session named, it ends when that session does.
+struct Subscribe {
+  static constexpr std::string_view op = "events";
+  static void fields(auto&, auto&&) {}
+};
+
+struct Reconcile {
+  static constexpr std::string_view op = "reconcile";
+  bool dry_run = false;
+
+  static void fields(auto& self, auto&& field) { field("dry_run", self.dry_run); }
+};
+
+struct RepairItem {
+  ProviderKind provider = ProviderKind::shell;
+  std::string session_name;
+  Status effective_status = Status::unknown;
+  std::string reason;
+  Repair action = Repair::none;
+
+  static void fields(auto& self, auto&& field) {
+    field("provider", self.provider);
+    field("session_name", self.session_name);
+    field("effective_status", self.effective_status);
+    field("reason", self.reason);
+    field("action", self.action);
+  }
+};
+
+/// The reply to `Reconcile`, and what `reconcile --json` prints.
+struct Repairs {
+  int schema = 1;
+  bool dry_run = false;
+  std::vector<RepairItem> items;
+
+  static void fields(auto& self, auto&& field) {
+    field("schema", self.schema);
+    field("dry_run", self.dry_run);
+    field("items", self.items);
+  }
+};
+
+} // namespace detach::protocol

@@ -1,0 +1,65 @@
+// The blocking side of the protocol, for commands.
+#pragma once
+
+#include "core/protocol/channel.hpp"
+#include "core/protocol/envelope.hpp"
+#include "core/protocol/requests.hpp"
+#include "core/store/paths.hpp"
+
+#include <functional>
+
+namespace detach {
+
+struct CallOptions {
+  /// How long the other side may be silent; empty for ever.
+  std::optional<Duration> patience = 30s;
+  /// Asking twice does no harm, so a connection that breaks is made again.
+  bool repeatable = false;
+  std::function<Result<>(json::View)> on_item;
+};
+
+class Client {
+public:
+  /// With `socket`, that one is used and no supervisor is started.
+  Client(Paths paths, std::optional<Path> socket)
+      : paths_(std::move(paths)), socket_(std::move(socket)) {}
+
+  /// Sends a request and returns the body of its outcome, which lasts until the next call.
+  template <class Request>
+  Result<json::View> call(const Request& request, const CallOptions& options = {}) {
+    return exchange(protocol::request_body(request).dump(), options);
+  }
+
+  template <class Request>
+  Result<json::View> call(const protocol::Selector& session, const Request& request,
+                          const CallOptions& options = {}) {
+    auto body = protocol::request_body(request);
+    protocol::Selector::fields(session, [&](std::string_view key, const auto& member) {
+      body.set(key, json::encode(member));
+    });
+    return exchange(body.dump(), options);
+  }
+
+  /// A client of the same supervisor, for another thread.
+  Client another() const { return {paths_, socket_}; }
+  /// Greets a running supervisor, without starting one.
+  Result<protocol::Hello> greet();
+  /// The last call's connection, with whatever has followed the outcome.
+  Channel take_channel() { return std::move(channel_); }
+  Path socket() const { return socket_.value_or(paths_.daemon_socket()); }
+  const Paths& paths() const { return paths_; }
+
+private:
+  Result<json::View> exchange(const std::string& request, const CallOptions& options);
+  Result<json::View> exchange_once(const std::string& request, const CallOptions& options,
+                                   bool& may_repeat);
+  Result<protocol::Hello> open(os::Fd connection, std::optional<std::string_view> request);
+  Result<std::string_view> read_line(std::optional<Duration> patience);
+
+  Paths paths_;
+  std::optional<Path> socket_;
+  Channel channel_;
+  json::Parser parser_;
+};
+
+} // namespace detach

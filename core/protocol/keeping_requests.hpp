@@ -1,0 +1,89 @@
+// Requests that bring a session back, carry it elsewhere, or account for what it keeps on disk
+// (docs/protocol.md).
+#pragma once
+
+#include "core/protocol/requests.hpp"
+
+namespace detach::protocol {
+
+/// Continues a conversation, also a parked one or one that detach never managed.
+struct Resume {
+  static constexpr std::string_view op = "resume";
+  Caller caller;
+
+  static void fields(auto& self, auto&& field) { Caller::fields(self.caller, field); }
+};
+
+/// Like `Resume`, but insists on a checkpoint that validates.
+struct Recover : Resume {
+  static constexpr std::string_view op = "recover";
+};
+
+/// Brings a session back only if it is still `restorable`.
+struct Restore : Resume {
+  static constexpr std::string_view op = "restore";
+};
+
+/// The reply to those three.
+struct Relaunched {
+  Listing listing;
+  /// False if there was nothing to do.
+  bool launched = false;
+  /// What its user should know: files that were restored, flags that were not saved.
+  Words notes;
+
+  static void fields(auto& self, auto&& field) {
+    Listing::fields(self.listing, field);
+    field("launched", self.launched);
+    field("notes", self.notes);
+  }
+};
+
+struct Park {
+  static constexpr std::string_view op = "park";
+  static void fields(auto&, auto&&) {}
+};
+
+/// `file` is a path on the supervisor's machine.
+struct Export {
+  static constexpr std::string_view op = "export";
+  Path file;
+
+  static void fields(auto& self, auto&& field) { field("file", self.file); }
+};
+
+/// Answered with the `Listing` of a new, stopped session.
+struct Import {
+  static constexpr std::string_view op = "import";
+  Path file;
+  /// Without it, the project's path at the time of the export.
+  std::optional<Path> project;
+  Caller caller;
+
+  static void fields(auto& self, auto&& field) {
+    field("file", self.file);
+    field("project", self.project);
+    Caller::fields(self.caller, field);
+  }
+};
+
+/// Answered with a `StorageReport`.
+struct Storage {
+  static constexpr std::string_view op = "storage";
+  static void fields(auto&, auto&&) {}
+};
+
+/// Answered with a `CleanupReport`.
+struct Cleanup {
+  static constexpr std::string_view op = "cleanup";
+  bool dry_run = false;
+  /// Identifiers; none stands for all that are eligible.
+  Words sessions;
+
+  static void fields(auto& self, auto&& field) {
+    field("dry_run", self.dry_run);
+    field("sessions", self.sessions);
+  }
+};
+
+} // namespace detach::protocol

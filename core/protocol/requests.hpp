@@ -1,0 +1,151 @@
+// Requests that the supervisor answers itself (docs/protocol.md).
+#pragma once
+
+#include "core/os/pty.hpp"
+#include "core/session/directory.hpp"
+
+namespace detach::protocol {
+
+/// The members that name a session, in any request about one.
+struct Selector {
+  std::optional<std::string> name;
+  std::optional<ProviderKind> provider;
+  /// Stands for its project when there is no name.
+  std::optional<Path> cwd;
+
+  static void fields(auto& self, auto&& field) {
+    field("name", self.name);
+    field("provider", self.provider);
+    field("cwd", self.cwd);
+  }
+};
+
+/// What a started program takes over from whoever asked for it.
+struct Caller {
+  /// Without it, the supervisor's own.
+  std::optional<Words> environment;
+  os::Inheritance inheritance;
+  Size size;
+  /// The caller attaches next, so the program's first output should wait for it.
+  bool attaching = false;
+  std::optional<std::string> transport;
+
+  static void fields(auto& self, auto&& field) {
+    field("environment", self.environment);
+    os::Inheritance::fields(self.inheritance, field);
+    field("size", self.size);
+    field("attaching", self.attaching);
+    field("transport", self.transport);
+  }
+};
+
+struct Start {
+  static constexpr std::string_view op = "start";
+  ProviderKind provider = ProviderKind::shell;
+  std::optional<std::string> name;
+  Path cwd;
+  /// The command of a shell session, or an agent's arguments.
+  Words arguments;
+  /// Reply with the live session of that name, if there is one.
+  bool or_join = false;
+  bool shared = false;
+  std::optional<std::string> worktree;
+  Caller caller;
+
+  static void fields(auto& self, auto&& field) {
+    field("provider", self.provider);
+    field("name", self.name);
+    field("cwd", self.cwd);
+    field("arguments", self.arguments);
+    field("or_join", self.or_join);
+    field("shared", self.shared);
+    field("worktree", self.worktree);
+    Caller::fields(self.caller, field);
+  }
+};
+
+/// The reply to most requests about a session, and the items of `List`.
+struct Listing {
+  Record record;
+  Time state_since;
+  /// The project's branch when the session last started.
+  std::optional<std::string> branch;
+  /// It ended without its user's say, so `restore` brings it back.
+  bool restorable = false;
+  std::optional<std::string> checkpoint_error;
+  /// The agent's transcript is gone and the checkpoint is all that is left. Only `status` knows.
+  bool only_copy = false;
+
+  static Listing of(const Summary& summary) {
+    return {summary.record, summary.state_since, summary.meta.branch, summary.restorable,
+            summary.checkpoint_error};
+  }
+
+  static void fields(auto& self, auto&& field) {
+    field("record", self.record);
+    field("state_since", self.state_since);
+    field("branch", self.branch);
+    field("restorable", self.restorable);
+    field("checkpoint_error", self.checkpoint_error);
+    field("only_copy", self.only_copy);
+  }
+};
+
+struct List {
+  static constexpr std::string_view op = "list";
+  std::optional<ProviderKind> provider;
+
+  static void fields(auto& self, auto&& field) { field("provider", self.provider); }
+};
+
+struct Inspect {
+  static constexpr std::string_view op = "status";
+  static void fields(auto&, auto&&) {}
+};
+
+struct Stop {
+  static constexpr std::string_view op = "stop";
+  static void fields(auto&, auto&&) {}
+};
+
+struct Delete {
+  static constexpr std::string_view op = "delete";
+  static void fields(auto&, auto&&) {}
+};
+
+struct Rename {
+  static constexpr std::string_view op = "rename";
+  /// Empty clears the display name.
+  std::string label;
+
+  static void fields(auto& self, auto&& field) { field("label", self.label); }
+};
+
+struct Configure {
+  static constexpr std::string_view op = "config";
+  std::optional<std::string> key;
+  std::optional<std::string> value;
+
+  static void fields(auto& self, auto&& field) {
+    field("key", self.key);
+    field("value", self.value);
+  }
+};
+
+/// The items of `Configure`.
+struct Setting {
+  std::string key;
+  std::string value;
+
+  static void fields(auto& self, auto&& field) {
+    field("key", self.key);
+    field("value", self.value);
+  }
+};
+
+struct Shutdown {
+  static constexpr std::string_view op = "shutdown";
+  static void fields(auto&, auto&&) {}
+};
+
+} // namespace detach::protocol

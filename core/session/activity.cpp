@@ -1,0 +1,141 @@
+#include "core/session/activity.hpp"
+
+#include "core/encoding.hpp"
+
+namespace detach {
+namespace {
+
+constexpr Duration busy_marker_life = 30s;
+constexpr Duration contradiction_time = 10s;
+constexpr Duration output_life = 5s;
+
+Activity as_told(const Signal& signal, std::string_view source, std::optional<Time> expires = {}) {
+  Activity activity{signal.state, source, {}, expires};
+  if (signal.state == State::blocked)
+    activity.blocked_on = signal.kind.empty() ? "input" : signal.kind;
+  return activity;
+}
+
+bool has_worked_since(const ActivityEvidence& evidence, Time time) {
+  for (const auto* signal : {&evidence.program, &evidence.status_file, &evidence.transcript})
+    if (*signal && (*signal)->at > time && (*signal)->state != State::idle)
+      return true;
+  return false;
+}
+
+/// The screen's busy or idle marker. A busy one on a screen that has stopped changing is stale.
+std::optional<Activity> judge_marker(const ActivityEvidence& evidence, Time now) {
+  if (!evidence.screen)
+    return std::nullopt;
+  if (evidence.screen->state != State::working)
+    return as_told(*evidence.screen, "screen");
+  const auto stale_at = evidence.output_at + busy_marker_life;
+  return now < stale_at ? std::optional{as_told(*evidence.screen, "screen", stale_at)}
+                        : std::nullopt;
+}
+
+/// The newer of a report and a transcript record, until the screen has long said otherwise.
+std::optional<Activity> judge_claim(const ActivityEvidence& evidence,
+                                    const std::optional<Activity>& marker, Time now) {
+  const auto& [report, transcript] = std::tie(evidence.report, evidence.transcript);
+  const bool by_report =
+      report && report->state != State::done && (!transcript || report->at >= transcript->at);
+  const auto& claim = by_report ? report : transcript;
+  if (!claim)
+    return std::nullopt;
+  auto activity = as_told(*claim, by_report ? "report" : "transcript");
+  if (!marker || marker->state == claim->state)
+    return activity;
+  activity.expires_at = std::max(claim->at, evidence.screen->at) + contradiction_time;
+  return now < *activity.expires_at ? std::optional{activity} : std::nullopt;
+}
+
+Activity judge_witnesses(const ActivityEvidence& evidence, Time now) {
+  if (evidence.program)
+    return as_told(*evidence.program, "osc7501");
+  if (evidence.status_file)
+    return as_told(*evidence.status_file, "status_file");
+
+  const auto marker = judge_marker(evidence, now);
+  if (marker && marker->state == State::blocked)
+    return *marker;
+  if (const auto claim = judge_claim(evidence, marker, now))
+    return *claim;
+  if (marker)
+    return *marker;
+  if (now < evidence.output_at + output_life)
+    return {State::working, "output", {}, evidence.output_at + output_life};
+  return {evidence.is_agent ? State::unknown : State::idle, "none"};
+}
+
+std::string ago(Time time, Time now) {
+  return now - time < 1s ? "just now" : format_duration(now - time) + " ago";
+}
+
+} // namespace
+
+std::optional<ProgramStatus> parse_program_status(std::string_view payload, Time at) {
+  ProgramStatus status{{.at = at}};
+  std::string_view state;
+  for (const auto pair : split(payload, ':')) {
+    const auto key = pair.substr(0, pair.find('='));
+    const auto value = pair.substr(std::min(pair.size(), key.size() + 1));
+    if (key == "state")
+      state = value;
+    else if (key == "kind")
+      status.signal.kind = printable(cut_to_bytes(value, limits::name_bytes));
+    else if (key == "msg")
+      status.signal.detail = printable(from_base64(value).value_or(""));
+  }
+  status.failed = state == "error";
+  status.ends_turn = status.failed || state == "done";
+  status.signal.state =
+      status.ends_turn ? State::idle : from_name<State>(state).value_or(State::unknown);
+  return status.signal.state == State::unknown ? std::nullopt : std::optional{status};
+}
+
+Activity judge_activity(const ActivityEvidence& evidence, Time now) {
+  if (evidence.ended)
+    return {State::done, "exit"};
+  if (const auto& report = evidence.report;
+      report && report->state == State::done && !has_worked_since(evidence, report->at))
+    return {State::done, "report"};
+  auto activity = judge_witnesses(evidence, now);
+  if (activity.state == State::idle && evidence.background > 0)
+    return {State::working, "background"};
+  return activity;
+}
+
+Words explain_activity(const ActivityEvidence& evidence, Time now) {
+  const auto decided_by = judge_activity(evidence, now).source;
+  Words lines;
+  const auto add = [&](std::string_view source, std::string_view words) {
+    lines.push_back(fmt::format("{} {:<12}{}", source == decided_by ? '*' : ' ', source, words));
+  };
+  const auto add_signal = [&](std::string_view source, const std::optional<Signal>& signal) {
+    if (!signal)
+      add(source, "nothing");
+    else
+      add(source,
+          fmt::format("{}{}, {}{}", name_of(signal->state),
+                      signal->kind.empty() ? "" : " on " + signal->kind, ago(signal->at, now),
+                      signal->detail.empty() ? "" : ": " + signal->detail));
+  };
+  if (evidence.ended) {
+    add("exit", "the program has ended");
+    return lines;
+  }
+  add_signal("osc7501", evidence.program);
+  add_signal("status_file", evidence.status_file);
+  add_signal("screen", evidence.screen);
+  add_signal("report", evidence.report);
+  add_signal("transcript", evidence.transcript);
+  add("output", evidence.output_at == Time{} ? "nothing" : "last " + ago(evidence.output_at, now));
+  if (evidence.background > 0)
+    add("background", fmt::format("{} sub-agents at work", evidence.background));
+  if (decided_by == "none")
+    add("none", evidence.is_agent ? "an agent that nothing explains" : "a quiet program");
+  return lines;
+}
+
+} // namespace detach

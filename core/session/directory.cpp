@@ -1,0 +1,156 @@
+#include "core/session/directory.hpp"
+
+#include "core/session/names.hpp"
+
+#include <algorithm>
+
+namespace detach {
+namespace {
+
+using Matches = std::vector<const Summary*>;
+
+template <class Predicate>
+Matches select(const Directory& directory, Predicate matches) {
+  Matches selected;
+  for (const auto& [identifier, summary] : directory)
+    if (matches(summary))
+      selected.push_back(&summary);
+  return selected;
+}
+
+bool answers_to(const Summary& summary, std::string_view name) {
+  const auto& meta = summary.meta;
+  return name == summary.record.name || name == meta.typed_name || name == meta.display_name ||
+         name == meta.family || name == short_name(meta.family) ||
+         name == summary.record.agent_session_id;
+}
+
+const Summary* newest(const Matches& matches) {
+  return *std::ranges::max_element(matches, {}, [](const Summary* summary) {
+    return std::tie(summary->meta.created_at, summary->meta.session_name);
+  });
+}
+
+Failure ambiguous(const Target& target, const Matches& matches) {
+  Words candidates;
+  for (const auto* match : matches)
+    candidates.push_back(match->meta.session_name);
+  const auto subject = target.name ? fmt::format("'{}' is ambiguous", *target.name)
+                                   : "this project has several live sessions";
+  return fail(Code::ambiguous, "{}; name one of: {}", subject, join(candidates, ", "));
+}
+
+bool is_exclusive_writer(const Meta& meta) {
+  return meta.provider != ProviderKind::shell && !meta.shared;
+}
+
+const Summary* live_member(const Directory& directory, std::string_view family) {
+  const auto live = select(directory, [&](const Summary& other) {
+    return other.record.is_live() && other.meta.family == family;
+  });
+  return live.empty() ? nullptr : live.front();
+}
+
+/// Two checkouts can have one default name; the later one adds a digest of its path.
+Meta with_digest(Meta draft) {
+  draft.typed_name += "-" + path_digest(draft.project_dir);
+  draft.family = family_of_name(draft.provider, draft.typed_name);
+  return draft;
+}
+
+} // namespace
+
+Result<const Summary*> resolve(const Directory& directory, const Target& target) {
+  const auto in_scope = [&](const Summary& summary) {
+    return !target.provider || summary.meta.provider == target.provider;
+  };
+  if (const auto exact = directory.find(target.name.value_or(""));
+      exact != directory.end() && in_scope(exact->second))
+    return &exact->second;
+
+  const auto matches = select(directory, [&](const Summary& summary) {
+    return in_scope(summary) && (target.name ? answers_to(summary, *target.name)
+                                             : summary.meta.project_dir == target.project);
+  });
+  if (matches.empty() && target.name)
+    return fail(Code::not_found, "no session is called '{}'; 'detach list --all' shows them",
+                *target.name);
+  if (matches.empty())
+    return fail(Code::not_found, "this project has no session; name one from 'detach list'");
+
+  auto live = matches;
+  std::erase_if(live, [](const Summary* summary) { return !summary->record.is_live(); });
+  if (live.size() > 1)
+    return ambiguous(target, live);
+  if (live.size() == 1)
+    return live.front();
+
+  // Runs of one name, or of one conversation, are a history, whose newest is meant.
+  const auto* latest = newest(matches);
+  const auto is_same_history = [&](const Summary* other) {
+    return other->meta.family == latest->meta.family ||
+           other->record.agent_session_id == target.name;
+  };
+  if (target.name && !std::ranges::all_of(matches, is_same_history))
+    return ambiguous(target, matches);
+  return latest;
+}
+
+bool would_loop(const Directory& directory, std::string_view viewed, std::string_view viewer) {
+  // Follow the viewer's output through the sessions that show it.
+  std::vector<std::string_view> reached{viewer};
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    if (reached[next] == viewed)
+      return true;
+    if (const auto found = directory.find(reached[next]); found != directory.end())
+      for (const auto& outer : found->second.viewed_from)
+        if (std::ranges::find(reached, outer) == reached.end())
+          reached.emplace_back(outer);
+  }
+  return false;
+}
+
+const Summary* find_joinable(const Directory& directory, const Meta& draft, bool named) {
+  if (const auto* own = live_member(directory, with_digest(draft).family); own && !named)
+    return own;
+  const auto* same_name = live_member(directory, draft.family);
+  return same_name && (named || same_name->meta.project_dir == draft.project_dir) ? same_name
+                                                                                  : nullptr;
+}
+
+Result<> check_conflicts(const Directory& directory, const Meta& wanted) {
+  for (const auto& [identifier, other] : directory) {
+    if (!other.record.is_live() || identifier == wanted.session_name)
+      continue;
+    if (is_exclusive_writer(wanted) && other.meta.provider != ProviderKind::shell &&
+        other.meta.project_dir == wanted.project_dir)
+      return fail(Code::refused,
+                  "{} already works in {}; return to it with 'detach attach {}', or start beside "
+                  "it with --worktree BRANCH or --shared",
+                  identifier, wanted.project_dir.native(), identifier);
+    if (other.meta.family == wanted.family && !wanted.typed_name.empty())
+      return fail(Code::refused, "'{}' is already running; use 'detach attach {}' or another name",
+                  wanted.typed_name, identifier);
+  }
+  return {};
+}
+
+Result<Meta> admit(const Directory& directory, Meta draft, bool named) {
+  if (draft.provider == ProviderKind::shell && !named && live_member(directory, draft.family))
+    draft = with_digest(std::move(draft));
+  TRY(check_conflicts(directory, draft));
+
+  Words identifiers;
+  Words colors;
+  for (const auto& [identifier, other] : directory) {
+    if (identifier.starts_with(draft.family))
+      identifiers.push_back(identifier);
+    if (other.record.is_live() && other.meta.session_color)
+      colors.push_back(*other.meta.session_color);
+  }
+  draft.session_name = next_identifier(draft.family, identifiers);
+  draft.session_color = pick_color(draft.provider, draft.project_dir, colors);
+  return draft;
+}
+
+} // namespace detach

@@ -1,0 +1,52 @@
+// Decisions that need all sessions in view: which one a name means, and whether another may start.
+#pragma once
+
+#include "core/session/record.hpp"
+
+#include <map>
+
+namespace detach {
+
+/// What a session tells the supervisor about itself.
+struct Summary {
+  Meta meta;
+  Record record;
+  /// When the record's `state` last changed.
+  Time state_since;
+  /// The sessions from inside which someone is attached to this one.
+  Words viewed_from;
+  /// When an attached person last typed.
+  Time typed_at;
+  bool restorable = false;
+  std::optional<std::string> checkpoint_error;
+
+  bool operator==(const Summary&) const = default;
+};
+
+/// By identifier.
+using Directory = std::map<std::string, Summary, std::less<>>;
+
+/// How a request names its session.
+struct Target {
+  std::optional<std::string> name;
+  std::optional<ProviderKind> provider;
+  /// Without a name: the live or newest session of this project.
+  std::optional<Path> project;
+};
+
+Result<const Summary*> resolve(const Directory& directory, const Target& target);
+
+/// Whether showing `viewed` inside the session `viewer` would feed a session its own output.
+bool would_loop(const Directory& directory, std::string_view viewed, std::string_view viewer);
+
+/// The live session that `open` should attach to in place of starting `draft`, if any. A session
+/// of another project is joined only when it was asked for by name.
+const Summary* find_joinable(const Directory& directory, const Meta& draft, bool named);
+
+/// Refuses a second writer for a project or a second live session of one name.
+Result<> check_conflicts(const Directory& directory, const Meta& wanted);
+
+/// Gives `draft` its identifier and colour, unless it conflicts with a live session.
+Result<Meta> admit(const Directory& directory, Meta draft, bool named);
+
+} // namespace detach

@@ -1,0 +1,106 @@
+#include "core/session/health.hpp"
+
+namespace detach {
+namespace {
+
+using enum Action;
+
+bool is_active(Status stored) {
+  return stored == Status::starting || stored == Status::running || stored == Status::recovering;
+}
+
+Health held(Status status, std::string_view reason) {
+  return {status, reason, {attach, stop}, Repair::none, true};
+}
+
+Health judge_held(const HealthEvidence& evidence) {
+  if (evidence.holder == HolderEvidence::wrong_token)
+    return {Status::corrupt, "run_token_mismatch", {attach, stop}};
+  if (!evidence.program_alive && !evidence.heartbeat_fresh)
+    return held(Status::hung, "provider_process_lost");
+  if (evidence.degraded)
+    return held(evidence.stored, "degraded");
+  if (!evidence.heartbeat_fresh)
+    return held(evidence.stored, "heartbeat_stale");
+  return held(evidence.stored, evidence.checkpoint_fresh ? "healthy" : "checkpoint_stale");
+}
+
+Health judge_finished(const HealthEvidence& evidence) {
+  return {evidence.stored,
+          "finished",
+          evidence.has_conversation ? std::vector{resume, remove} : std::vector{remove},
+          Repair::none,
+          false,
+          evidence.stored == Status::stopped};
+}
+
+/// Its processes are gone, and nobody recorded an end. A repair records that finding.
+Health judge_lost(const HealthEvidence& evidence) {
+  const auto repair = [&](Status found, Repair mark) {
+    return evidence.stored == found ? Repair::none : mark;
+  };
+  if (evidence.checkpoint_valid)
+    return {Status::recoverable,
+            "recoverable_checkpoint",
+            {recover, remove},
+            repair(Status::recoverable, Repair::mark_recoverable)};
+  return {Status::orphaned,
+          "no_recovery_checkpoint",
+          {remove},
+          repair(Status::orphaned, Repair::mark_orphaned),
+          false,
+          true};
+}
+
+} // namespace
+
+Health judge_health(const HealthEvidence& evidence) {
+  const bool has_holder = evidence.holder != HolderEvidence::gone;
+  const bool lost = evidence.stored == Status::recoverable || evidence.stored == Status::orphaned;
+  if (evidence.holder == HolderEvidence::foreign)
+    return {Status::collision, "foreign_holder", {}};
+  if (!evidence.metadata_usable && has_holder)
+    return held(Status::corrupt, "malformed_metadata");
+  if (!evidence.metadata_usable && !evidence.program_alive)
+    return {Status::corrupt, "malformed_metadata", {remove}};
+  if (!is_active(evidence.stored) && !lost)
+    return judge_finished(evidence);
+  if (evidence.on_other_host)
+    return {Status::unknown, "other_host", {}};
+  if (has_holder)
+    return judge_held(evidence);
+  if (evidence.program_alive)
+    return {Status::hung, "runtime_process_without_holder", {}};
+  if (evidence.stored == Status::starting || evidence.stored == Status::recovering)
+    return {evidence.stored, "launching", {}};
+  return judge_lost(evidence);
+}
+
+Status status_after(const Ending& ending) {
+  if (ending.stopped)
+    return Status::stopped;
+  if (ending.hung_up || ending.status >= 128)
+    return Status::interrupted;
+  return ending.status == 0 ? Status::completed : Status::failed;
+}
+
+Failure refuse(Action action, const Record& record) {
+  const auto& name = record.session_name;
+  const auto refusal = [&](std::string_view why) {
+    return fail(Code::refused, "cannot {} {}: {}", name_of(action), name, why);
+  };
+  if (record.health_reason == "runtime_process_without_holder")
+    return refusal(fmt::format("its holder is gone but process {} still runs; end that one first",
+                               record.provider_pid.value_or(0)));
+  if (record.health_reason == "other_host")
+    return refusal(fmt::format("it runs on {}; use detach there", record.host.value_or("?")));
+  if (record.effective_status == Status::collision)
+    return refusal("a process that is not its holder answers on its socket; end that one first");
+  if (record.is_live())
+    return refusal(fmt::format("it is {}; stop it first with 'detach stop {}'",
+                               name_of(record.effective_status), name));
+  return fail(Code::ended, "{} has ended ({}); 'detach logs {}' shows its output", name,
+              name_of(record.effective_status), name);
+}
+
+} // namespace detach

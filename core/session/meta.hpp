@@ -1,0 +1,153 @@
+// What is stored about a session (docs/storage.md). The supervisor writes `Meta` and the holder
+// writes `Run`, so neither can undo the other's work.
+#pragma once
+
+#include "core/os/process.hpp"
+#include "core/size.hpp"
+
+namespace detach {
+
+enum class ProviderKind : std::uint8_t { codex, claude, shell };
+constexpr auto names(ProviderKind) {
+  return spelled("codex", "claude", "shell");
+}
+
+inline constexpr int store_schema = 1;
+
+/// What was last known of the conversation that a session is in.
+struct Conversation {
+  /// Differs from the session's own provider when the agent was typed into a shell.
+  ProviderKind provider = ProviderKind::claude;
+  std::string id;
+  /// The agent's config folder.
+  Path home;
+  /// None until the first prompt.
+  std::optional<Path> transcript;
+  std::optional<std::string> model;
+  std::optional<std::string> title;
+  std::optional<std::int64_t> context_used_tokens;
+  std::optional<std::int64_t> context_window;
+
+  bool operator==(const Conversation&) const = default;
+  static void fields(auto& self, auto&& field) {
+    field("provider", self.provider);
+    field("id", self.id);
+    field("home", self.home);
+    field("transcript", self.transcript);
+    field("model", self.model);
+    field("title", self.title);
+    field("context_used_tokens", self.context_used_tokens);
+    field("context_window", self.context_window);
+  }
+};
+
+struct Meta {
+  int schema = store_schema;
+  ProviderKind provider = ProviderKind::shell;
+  /// The identifier, which is also the name of the session's folder.
+  std::string session_name;
+  /// The identifier without the suffix that tells runs of one name apart.
+  std::string family;
+  std::string typed_name;
+  std::optional<std::string> display_name;
+  std::optional<std::string> session_color;
+  std::string transport;
+  std::string host;
+  std::string machine_id;
+  Path project_dir;
+  Path cwd;
+  std::optional<std::string> branch;
+  /// A shell session's command, or the flags that its user gave an agent.
+  Words arguments;
+  /// The flags left out of `arguments` because their values look like secrets.
+  Words withheld;
+  /// The variables worth keeping for a later run; never secrets.
+  Words settings;
+  /// Other agents may write to the project too.
+  bool shared = false;
+  Size size;
+  Time created_at;
+  /// Tells this run's holder from any other.
+  std::string run_token;
+  std::optional<Conversation> conversation;
+  /// The status that `reconcile` recorded for a run that vanished.
+  std::optional<std::string> mark;
+  /// The user stopped it after it had ended, so it is not to be restored.
+  bool dismissed = false;
+  /// Its program was ended to save memory, and is to be woken on demand.
+  bool parked = false;
+  /// The end of this run has been announced.
+  bool end_seen = false;
+
+  bool operator==(const Meta&) const = default;
+  static void fields(auto& self, auto&& field) {
+    field("schema", self.schema);
+    field("provider", self.provider);
+    field("session_name", self.session_name);
+    field("family", self.family);
+    field("typed_name", self.typed_name);
+    field("display_name", self.display_name);
+    field("session_color", self.session_color);
+    field("transport", self.transport);
+    field("host", self.host);
+    field("machine_id", self.machine_id);
+    field("project_dir", self.project_dir);
+    field("cwd", self.cwd);
+    field("branch", self.branch);
+    field("arguments", self.arguments);
+    field("withheld", self.withheld);
+    field("settings", self.settings);
+    field("shared", self.shared);
+    field("size", self.size);
+    field("created_at", self.created_at);
+    field("run_token", self.run_token);
+    field("conversation", self.conversation);
+    field("mark", self.mark);
+    field("dismissed", self.dismissed);
+    field("parked", self.parked);
+    field("end_seen", self.end_seen);
+  }
+};
+
+/// How a session's program ended.
+struct Ending {
+  /// The exit code, or 128 plus the signal.
+  int status = 0;
+  /// `stop` asked for it.
+  bool stopped = false;
+  /// The holder itself was told to end, as at a shutdown.
+  bool hung_up = false;
+  /// How long before the end the program last got input.
+  std::optional<Duration> since_input;
+  Time time;
+
+  bool operator==(const Ending&) const = default;
+  static void fields(auto& self, auto&& field) {
+    field("status", self.status);
+    field("stopped", self.stopped);
+    field("hung_up", self.hung_up);
+    field("since_input_ms", self.since_input);
+    field("time", self.time);
+  }
+};
+
+struct Run {
+  int schema = store_schema;
+  std::string run_token;
+  os::ProcessId holder;
+  os::ProcessId program;
+  Time started_at;
+  std::optional<Ending> ending;
+
+  bool operator==(const Run&) const = default;
+  static void fields(auto& self, auto&& field) {
+    field("schema", self.schema);
+    field("run_token", self.run_token);
+    field("holder", self.holder);
+    field("program", self.program);
+    field("started_at", self.started_at);
+    field("ending", self.ending);
+  }
+};
+
+} // namespace detach

@@ -1,0 +1,141 @@
+// A session as scripts see it (docs/scripting.md). Keys and values here are a public interface.
+#pragma once
+
+#include "core/session/meta.hpp"
+
+namespace detach {
+
+enum class Status : std::uint8_t {
+  unknown,
+  starting,
+  running,
+  recovering,
+  hung,
+  completed,
+  failed,
+  interrupted,
+  stopped,
+  recoverable,
+  orphaned,
+  corrupt,
+  collision,
+  parked,
+};
+constexpr auto names(Status) {
+  return spelled("unknown", "starting", "running", "recovering", "hung", "completed", "failed",
+                 "interrupted", "stopped", "recoverable", "orphaned", "corrupt", "collision",
+                 "parked");
+}
+
+enum class Action : std::uint8_t { attach, stop, resume, recover, remove };
+constexpr auto names(Action) {
+  return spelled("attach", "stop", "resume", "recover", "delete");
+}
+
+enum class Repair : std::uint8_t { none, mark_recoverable, mark_orphaned };
+constexpr auto names(Repair) {
+  return spelled("none", "mark_recoverable", "mark_orphaned");
+}
+
+enum class State : std::uint8_t { unknown, working, blocked, idle, done };
+constexpr auto names(State) {
+  return spelled("unknown", "working", "blocked", "idle", "done");
+}
+
+enum class TurnState : std::uint8_t { working, waiting, interrupted };
+constexpr auto names(TurnState) {
+  return spelled("working", "waiting", "interrupted");
+}
+
+struct Record {
+  int schema = 1;
+  ProviderKind provider = ProviderKind::shell;
+  std::string session_name;
+  std::string name;
+  std::optional<std::string> display_name;
+  std::optional<std::string> session_color;
+  Status effective_status = Status::unknown;
+  std::optional<Status> meta_status;
+  std::optional<std::string> agent_session_id;
+  std::optional<std::string> project_dir;
+  std::optional<std::string> created_at;
+  std::optional<std::string> last_checkpoint_at;
+  std::optional<std::string> finished_at;
+  std::optional<int> exit_status;
+  std::optional<std::string> model;
+  std::optional<std::int64_t> context_used_tokens;
+  std::optional<std::int64_t> context_window;
+  std::optional<TurnState> agent_turn_state;
+  std::optional<std::string> agent_turn_id;
+  std::string power_protection_state = "unavailable";
+  std::string health_reason;
+  std::vector<Action> health_actions;
+  Repair reconcile_action = Repair::none;
+  bool ownership_proven = false;
+  bool cleanup_eligible = false;
+  std::optional<int> worker_pid;
+  std::optional<int> provider_pid;
+  std::optional<std::string> worker_heartbeat_at;
+  bool heartbeat_fresh = false;
+  bool checkpoint_fresh = false;
+  std::optional<std::string> transport;
+  std::optional<std::string> host;
+  State state = State::unknown;
+  std::optional<std::string> state_source;
+  std::optional<std::string> blocked_on;
+  bool answer_ready = false;
+  std::optional<std::string> last_error;
+  std::optional<std::string> title;
+  int clients = 0;
+
+  /// Something of it still runs, or is about to.
+  bool is_live() const;
+  bool allows(Action action) const;
+  /// What to call it in front of its user.
+  const std::string& label() const { return display_name ? *display_name : name; }
+
+  bool operator==(const Record&) const = default;
+  static void fields(auto& self, auto&& field) {
+    field("schema", self.schema);
+    field("provider", self.provider);
+    field("session_name", self.session_name);
+    field("name", self.name);
+    field("display_name", self.display_name);
+    field("session_color", self.session_color);
+    field("effective_status", self.effective_status);
+    field("meta_status", self.meta_status);
+    field("agent_session_id", self.agent_session_id);
+    field("project_dir", self.project_dir);
+    field("created_at", self.created_at);
+    field("last_checkpoint_at", self.last_checkpoint_at);
+    field("finished_at", self.finished_at);
+    field("exit_status", self.exit_status);
+    field("model", self.model);
+    field("context_used_tokens", self.context_used_tokens);
+    field("context_window", self.context_window);
+    field("agent_turn_state", self.agent_turn_state);
+    field("agent_turn_id", self.agent_turn_id);
+    field("power_protection_state", self.power_protection_state);
+    field("health_reason", self.health_reason);
+    field("health_actions", self.health_actions);
+    field("reconcile_action", self.reconcile_action);
+    field("ownership_proven", self.ownership_proven);
+    field("cleanup_eligible", self.cleanup_eligible);
+    field("worker_pid", self.worker_pid);
+    field("provider_pid", self.provider_pid);
+    field("worker_heartbeat_at", self.worker_heartbeat_at);
+    field("heartbeat_fresh", self.heartbeat_fresh);
+    field("checkpoint_fresh", self.checkpoint_fresh);
+    field("transport", self.transport);
+    field("host", self.host);
+    field("state", self.state);
+    field("state_source", self.state_source);
+    field("blocked_on", self.blocked_on);
+    field("answer_ready", self.answer_ready);
+    field("last_error", self.last_error);
+    field("title", self.title);
+    field("clients", self.clients);
+  }
+};
+
+} // namespace detach

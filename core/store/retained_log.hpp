@@ -1,0 +1,40 @@
+// A session's retained output, as rendered lines in two files of bounded size.
+//
+// The newer file holds the lines that have left the screen, followed by the screen itself, which
+// each flush overwrites. So it reads as the whole output at any time, also after a crash.
+#pragma once
+
+#include "core/os/files.hpp"
+
+namespace detach {
+
+class RetainedLog {
+public:
+  /// Continues the log in `folder`, if there is one.
+  static Result<RetainedLog> open(const Path& folder);
+
+  void append(std::string_view lines);
+  Result<> flush(std::string_view screen);
+  /// Flushes for the last time, durably.
+  Result<> close(std::string_view screen);
+  /// All that was appended and is still kept, whether or not it has reached the disk.
+  std::string read() const;
+
+private:
+  RetainedLog(Path folder, os::Fd file, std::uint64_t length)
+      : folder_(std::move(folder)), file_(std::move(file)), length_(length) {}
+
+  Result<> write_pending();
+  Result<> rotate();
+
+  Path folder_;
+  os::Fd file_;
+  /// Of the file without its screen.
+  std::uint64_t length_;
+  std::string pending_;
+};
+
+/// The log of a session that has no holder.
+std::string read_retained_log(const Path& folder);
+
+} // namespace detach

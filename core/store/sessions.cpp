@@ -1,0 +1,89 @@
+#include "core/store/sessions.hpp"
+
+#include "core/json_fields.hpp"
+#include "core/session/names.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace detach {
+namespace {
+
+constexpr std::string_view meta_file = "meta.json";
+constexpr std::string_view run_file = "run.json";
+
+template <class Document>
+Result<Document> load(const Path& file) {
+  auto document = TRY(within(file.native(), json::parse<Document>(TRY(os::read_file(file)))));
+  if (document.schema != store_schema)
+    return fail(Code::incompatible, "{} has format {}, which this release cannot read",
+                file.native(), document.schema);
+  return document;
+}
+
+} // namespace
+
+StoredSession load_session(const Paths& paths, ProviderKind provider,
+                           const std::string& identifier) {
+  StoredSession stored{{.provider = provider, .session_name = identifier, .family = identifier}};
+  const auto folder = paths.session(stored.meta);
+  if (auto meta = load<Meta>(folder / meta_file); !meta)
+    stored.damage = meta.error().message;
+  else if (meta->session_name != identifier || meta->provider != provider)
+    stored.damage = fmt::format("{} describes another session", (folder / meta_file).native());
+  else
+    stored.meta = std::move(*meta);
+
+  if (auto run = load<Run>(folder / run_file);
+      run && (stored.damage || run->run_token == stored.meta.run_token))
+    stored.run = std::move(*run);
+  return stored;
+}
+
+std::vector<StoredSession> load_sessions(const Paths& paths) {
+  std::vector<StoredSession> sessions;
+  for (const auto provider : {ProviderKind::codex, ProviderKind::claude, ProviderKind::shell})
+    for (const auto& folder : os::list_folder(paths.sessions(provider))) {
+      std::error_code ignored;
+      if (is_identifier(provider, folder.filename().native()) &&
+          is_directory(symlink_status(folder, ignored)))
+        sessions.push_back(load_session(paths, provider, folder.filename()));
+    }
+  return sessions;
+}
+
+Result<> create_session(const Paths& paths, const Meta& meta) {
+  const auto folder = paths.session(meta);
+  TRY(os::make_folders(folder.parent_path()));
+  if (mkdir(folder.c_str(), 0700) != 0)
+    return fail_errno("cannot create {}", folder.native());
+  if (auto saved = save_meta(paths, meta); !saved) {
+    best_effort(os::remove_tree(folder));
+    return saved;
+  }
+  return os::sync_folder(folder.parent_path());
+}
+
+Result<> save_meta(const Paths& paths, const Meta& meta) {
+  return os::replace_file(paths.session(meta) / meta_file, json::dump(meta) + '\n');
+}
+
+Result<> save_run(const Path& folder, const Run& run) {
+  const auto file = folder / run_file;
+  const auto content = json::dump(run) + '\n';
+  if (!run.ending)
+    return os::replace_file(file, content, os::Durability::until_reboot);
+  if (os::replace_file(file, content))
+    return {};
+  // On a full disk the end still fits into the block that the start was given.
+  return os::write_all(TRY(os::open_file(file, O_WRONLY)).get(), content);
+}
+
+Result<> remove_session(const Paths& paths, const Meta& meta) {
+  unlink(paths.holder_socket(meta.session_name).c_str());
+  unlink(paths.ssh_agent_link(meta.session_name).c_str());
+  return os::remove_tree(paths.session(meta));
+}
+
+} // namespace detach

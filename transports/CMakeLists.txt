@@ -1,0 +1,23 @@
+add_subdirectory(vt)
+
+# The supervisor's side.
+add_library(detach_transports STATIC transport.cpp pty/pty_transport.cpp)
+target_link_libraries(detach_transports PUBLIC detach_core)
+
+add_library(
+  detach_holding STATIC
+  pty/answer_order.cpp
+  pty/holder.cpp
+  pty/holder_requests.cpp
+  pty/input_queue.cpp
+  pty/line_follower.cpp
+  pty/program.cpp
+  pty/readers.cpp
+  pty/runtime_files.cpp
+  pty/supervisor_link.cpp
+  pty/typist.cpp
+  pty/viewers.cpp)
+target_link_libraries(detach_holding PUBLIC detach_core detach_vt)
+
+add_executable(detach-holder pty/holder_main.cpp)
+target_link_libraries(detach-holder PRIVATE detach_holding)

@@ -1,0 +1,149 @@
+// What the supervisor and a holder say to each other. Holders outlive supervisors, so each must
+// understand the other's earlier releases: add members, never change them.
+//
+// A connection to a holder carries one request. If a descriptor comes with it, the request is a
+// client's, and is answered on that descriptor.
+#pragma once
+
+#include "core/os/pty.hpp"
+#include "core/store/paths.hpp"
+
+namespace detach::holder {
+
+/// A new holder's standard input. It answers with a `Run` or an error.
+struct Launch {
+  Paths paths;
+  std::string session_name;
+  Path session_folder;
+  std::string run_token;
+  Path program;
+  Words arguments;
+  Words environment;
+  Path cwd;
+  os::Inheritance inheritance;
+  Size size;
+  int history_lines = 0;
+  std::optional<Path> project_lock;
+  bool is_agent = false;
+  /// A client is about to attach.
+  bool awaits_viewer = false;
+
+  static void fields(auto& self, auto&& field) {
+    field("paths", self.paths);
+    field("session_name", self.session_name);
+    field("session_folder", self.session_folder);
+    field("run_token", self.run_token);
+    field("program", self.program);
+    field("arguments", self.arguments);
+    field("environment", self.environment);
+    field("cwd", self.cwd);
+    field("inheritance", self.inheritance);
+    field("size", self.size);
+    field("history_lines", self.history_lines);
+    field("project_lock", self.project_lock);
+    field("is_agent", self.is_agent);
+    field("awaits_viewer", self.awaits_viewer);
+  }
+};
+
+/// All that a holder knows and policy needs. Each one replaces the last, so a supervisor that has
+/// just started is as well informed as one that saw everything.
+struct Observation {
+  std::string run_token;
+  int clients = 0;
+  /// The sessions that those clients run in.
+  Words viewed_from;
+  /// Styled text, one string a row.
+  Words screen;
+  int cursor_row = 0;
+  int cursor_column = 0;
+  bool bracketed_paste = false;
+  std::string title;
+  /// The payload of the program's last OSC 7501.
+  std::string status;
+  Time status_at;
+  Time output_at;
+  /// Input from anyone, and from an attached person.
+  Time input_at;
+  Time typed_at;
+  Time attached_at;
+  /// The process group that owns the terminal.
+  int foreground = 0;
+  std::optional<std::string> log_error;
+  /// What the supervisor last gave to `Remember`.
+  std::string memo;
+  /// The number of the last `Look`.
+  int look = 0;
+  std::optional<Ending> ending;
+
+  static void fields(auto& self, auto&& field) {
+    field("run_token", self.run_token);
+    field("clients", self.clients);
+    field("viewed_from", self.viewed_from);
+    field("screen", self.screen);
+    field("cursor_row", self.cursor_row);
+    field("cursor_column", self.cursor_column);
+    field("bracketed_paste", self.bracketed_paste);
+    field("title", self.title);
+    field("status", self.status);
+    field("status_at", self.status_at);
+    field("output_at", self.output_at);
+    field("input_at", self.input_at);
+    field("typed_at", self.typed_at);
+    field("attached_at", self.attached_at);
+    field("foreground", self.foreground);
+    field("log_error", self.log_error);
+    field("memo", self.memo);
+    field("look", self.look);
+    field("ending", self.ending);
+  }
+};
+
+/// Answered with `Pong`.
+struct Ping {
+  static constexpr std::string_view op = "ping";
+  static void fields(auto&, auto&&) {}
+};
+
+struct Pong {
+  std::string run_token;
+
+  static void fields(auto& self, auto&& field) { field("run_token", self.run_token); }
+};
+
+/// Makes the connection the holder's link: `Observation` lines come out, the commands below go in.
+struct Supervise {
+  static constexpr std::string_view op = "supervise";
+  static void fields(auto&, auto&&) {}
+};
+
+struct Terminate {
+  static constexpr std::string_view op = "terminate";
+  Duration grace{};
+
+  static void fields(auto& self, auto&& field) { field("grace_ms", self.grace); }
+};
+
+/// The supervisor leaves on purpose and is not to be started again.
+struct Goodbye {
+  static constexpr std::string_view op = "goodbye";
+  static void fields(auto&, auto&&) {}
+};
+
+/// Keeps a note for the next supervisor, for facts that end with the session and need no file.
+struct Remember {
+  static constexpr std::string_view op = "remember";
+  std::string memo;
+
+  static void fields(auto& self, auto&& field) { field("memo", self.memo); }
+};
+
+/// Asks for an observation now, marked with `number`.
+struct Look {
+  static constexpr std::string_view op = "look";
+  int number = 0;
+
+  static void fields(auto& self, auto&& field) { field("number", self.number); }
+};
+
+} // namespace detach::holder

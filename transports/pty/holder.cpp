@@ -1,0 +1,258 @@
+#include "transports/pty/holder.hpp"
+
+#include "core/store/sessions.hpp"
+
+#include <csignal>
+
+#include <malloc.h>
+#include <unistd.h>
+
+namespace detach::holder {
+namespace {
+
+constexpr std::size_t batch_bytes = 64 * limits::kib;
+/// More than a pty holds; a descendant that writes on cannot keep an ended session open.
+constexpr std::size_t final_batches = 16;
+constexpr Duration first_viewer_time = 2s;
+constexpr Duration agent_start_time = 5s;
+constexpr Duration hang_up_grace = 3s;
+/// A change is sampled once its frame is likely complete, and at most this often.
+constexpr Duration settle_time = 15ms;
+constexpr Duration sample_interval = 200ms;
+constexpr Duration compact_delay = 1s;
+
+} // namespace
+
+Result<Holder::Resources> Holder::acquire(const Launch& launch) {
+  auto signals = TRY(os::Signals::open({SIGCHLD, SIGTERM, SIGINT, SIGUSR1}));
+  auto log = TRY(RetainedLog::open(launch.session_folder));
+  auto files = TRY(RuntimeFiles::create(launch));
+  Environment environment{launch.environment};
+  if (const auto agent = environment.get("SSH_AUTH_SOCK")) {
+    files.use_ssh_agent(launch.cwd / *agent);
+    environment.set("SSH_AUTH_SOCK", files.ssh_agent_address().native());
+  }
+  auto program = TRY(Program::start(launch, environment));
+  Run run{.run_token = launch.run_token,
+          .holder = os::find_process(getpid()).value_or(os::Process{}).id,
+          .program = program.id(),
+          .started_at = now()};
+  // A program that no record names could never be found again.
+  if (auto saved = save_run(launch.session_folder, run); !saved) {
+    program.end(SIGKILL, 0ms);
+    return Failure{saved.error()};
+  }
+  return Resources{std::move(signals), std::move(files), std::move(log), std::move(program),
+                   std::move(run)};
+}
+
+Holder::Holder(const Launch& launch, Resources resources)
+    : session_name_(launch.session_name), session_folder_(launch.session_folder),
+      is_agent_(launch.is_agent), signals_(std::move(resources.signals)),
+      files_(std::move(resources.files)), log_(std::move(resources.log)),
+      program_(std::move(resources.program)), run_(std::move(resources.run)),
+      terminal_(launch.size, launch.history_lines), link_(launch.paths, launch.session_folder),
+      observed_{.run_token = launch.run_token},
+      hold_output_until_(launch.awaits_viewer ? after(first_viewer_time) : Deadline{}),
+      agent_starts_until_(launch.is_agent ? after(agent_start_time) : Deadline{}) {}
+
+void Holder::serve() {
+  while (!program_.exit_status() || hold_output_until_) {
+    wait();
+    if (poll_.readable(signals_.fd()))
+      handle_signals();
+    if (poll_.readable(program_.terminal()) && reads_output())
+      read_output();
+    accept_requests();
+    send_early_text();
+    advance_viewers();
+    for (const auto& command : link_.advance(poll_))
+      obey(command);
+    input_.write_to(program_.terminal());
+    readers_.advance(poll_);
+    program_.advance();
+    run_timers();
+  }
+  finish(*program_.exit_status());
+}
+
+void Holder::wait() {
+  poll_.clear();
+  const int pty_events =
+      (reads_output() ? POLLIN : 0) | (input_.is_waiting_for_room() ? POLLOUT : 0);
+  poll_.watch(program_.terminal(), static_cast<short>(pty_events));
+  poll_.watch(signals_.fd(), POLLIN);
+  poll_.watch(files_.listener(), POLLIN);
+  for (const auto& connection : connections_)
+    poll_.watch(connection.fd(), POLLIN);
+  viewers_.prepare(poll_);
+  readers_.prepare(poll_);
+  link_.prepare(poll_);
+  program_.prepare(poll_);
+  for (const auto deadline : {hold_output_until_, sample_at_, compact_at_, input_.resume_at()})
+    poll_.wake_at(deadline);
+  if (!early_text_.empty())
+    poll_.wake_at(agent_starts_until_);
+  poll_.wait();
+}
+
+void Holder::handle_signals() {
+  while (const auto signal = signals_.next()) {
+    if (signal == SIGCHLD) {
+      program_.reap();
+    } else if (signal == SIGUSR1) {
+      best_effort(files_.restore());
+    } else {
+      ending_.hung_up = true;
+      program_.end(SIGHUP, hang_up_grace);
+    }
+  }
+}
+
+void Holder::advance_viewers() {
+  const auto events = viewers_.advance(poll_);
+  if (events.typed)
+    observed_.input_at = observed_.typed_at = now();
+  if (events.suspend_key)
+    program_.continue_after_suspend();
+  if (events.probed)
+    hold_output_until_.reset();
+  if (events.typed || events.left)
+    mark_changed();
+  if (const auto size = viewers_.wanted_size())
+    resize(*size);
+}
+
+bool Holder::reads_output() const {
+  return !hold_output_until_ && !viewers_.is_pacing();
+}
+
+std::size_t Holder::read_output() {
+  // The kernel hands over at most 4 KiB at a time, and a shorter read means that it had no more.
+  constexpr std::ptrdiff_t busy_read_bytes = 1024;
+  std::array<char, batch_bytes> buffer;
+  std::size_t filled = 0;
+  for (auto count = busy_read_bytes; count >= busy_read_bytes && filled < buffer.size();) {
+    count = ::read(program_.terminal(), &buffer[filled], buffer.size() - filled);
+    filled += std::max<std::ptrdiff_t>(count, 0);
+  }
+  if (filled == 0)
+    return 0;
+  terminal_.feed({buffer.data(), filled}, effects_);
+  observed_.output_at = now();
+  absorb_effects();
+  return filled;
+}
+
+void Holder::absorb_effects() {
+  if (!effects_.output.empty() || !effects_.queries.empty())
+    viewers_.show(effects_);
+  log_.append(effects_.retired);
+  readers_.notice(effects_.retired);
+  // Each report is published by itself, so that a turn is seen even if it fits between samples.
+  for (auto& status : effects_.status_reports)
+    if (status != observed_.status) {
+      observed_.status = std::move(status);
+      observed_.status_at = now();
+      publish();
+    }
+  effects_.output.clear();
+  effects_.queries.clear();
+  effects_.retired.clear();
+  effects_.status_reports.clear();
+  effects_.modes_changed = false;
+  mark_changed();
+}
+
+void Holder::resize(Size size) {
+  if (size == terminal_.size())
+    return;
+  terminal_.resize(size, effects_);
+  absorb_effects();
+  viewers_.resized();
+  os::set_terminal_size(program_.terminal(), size);
+}
+
+void Holder::mark_changed() {
+  if (!sample_at_)
+    sample_at_ = std::max(Clock::now() + settle_time, sampled_at_ + sample_interval);
+}
+
+void Holder::run_timers() {
+  if (is_due(hold_output_until_))
+    hold_output_until_.reset();
+  if (is_due(sample_at_)) {
+    sample_at_.reset();
+    sampled_at_ = Clock::now();
+    const auto flushed = log_.flush(terminal_.unretired());
+    observed_.log_error = flushed ? std::nullopt : std::optional{flushed.error().message};
+    publish();
+    if (readers_.sample())
+      mark_changed();
+    compact_at_ = earliest(compact_at_, after(compact_delay));
+  }
+  if (is_due(compact_at_)) {
+    compact_at_.reset();
+    terminal_.compact();
+    effects_ = {};
+    malloc_trim(0);
+  }
+}
+
+void Holder::publish() {
+  if (!link_.is_linked())
+    return;
+  auto observation = observed_;
+  observation.clients = viewers_.count();
+  observation.viewed_from = viewers_.outer_sessions();
+  observation.screen = terminal_.screen_rows(true);
+  observation.cursor_row = terminal_.cursor().row;
+  observation.cursor_column = terminal_.cursor().column;
+  observation.bracketed_paste = terminal_.input_modes().bracketed_paste;
+  observation.title = terminal_.title();
+  observation.foreground = program_.foreground_group();
+  if (!link_.publish(observation))
+    mark_changed();
+}
+
+void Holder::finish(int status) {
+  for (std::size_t drained = 0; drained < final_batches * batch_bytes;) {
+    const auto count = read_output();
+    if (count == 0)
+      break;
+    drained += count;
+  }
+  ending_.status = status;
+  ending_.time = now();
+  if (observed_.input_at != Time{})
+    ending_.since_input = ending_.time - observed_.input_at;
+  run_.ending = observed_.ending = ending_;
+
+  // All is on disk and the project is free before anyone hears of the end.
+  best_effort(log_.close(terminal_.unretired()));
+  best_effort(save_run(session_folder_, run_));
+  files_.release();
+  connections_.clear();
+  viewers_.dismiss_all({ending_.stopped ? "stopped" : "exited", status});
+  agent_starts_until_.reset();
+  send_early_text();
+  readers_.finish();
+  publish();
+
+  const auto link_deadline = after(1s);
+  for (poll_.clear();; poll_.wait()) {
+    link_.advance(poll_);
+    viewers_.advance(poll_);
+    readers_.advance(poll_);
+    const bool waits_for_link = link_.has_unsent() && !is_due(link_deadline);
+    if (viewers_.empty() && readers_.empty() && !waits_for_link)
+      return;
+    poll_.clear();
+    link_.prepare(poll_);
+    viewers_.prepare(poll_);
+    readers_.prepare(poll_);
+    poll_.wake_at(waits_for_link ? link_deadline : Deadline{});
+  }
+}
+
+} // namespace detach::holder

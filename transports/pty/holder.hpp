@@ -1,0 +1,97 @@
+// The holder's event loop: it moves bytes between the pty, the mirror, the log and the clients.
+#pragma once
+
+#include "core/json.hpp"
+#include "core/os/signals.hpp"
+#include "transports/pty/program.hpp"
+#include "transports/pty/readers.hpp"
+#include "transports/pty/runtime_files.hpp"
+#include "transports/pty/supervisor_link.hpp"
+#include "transports/pty/typist.hpp"
+#include "transports/pty/viewers.hpp"
+
+#include <memory>
+
+namespace detach::holder {
+
+class Holder {
+public:
+  /// What must be had before there is a session.
+  struct Resources {
+    os::Signals signals;
+    RuntimeFiles files;
+    RetainedLog log;
+    Program program;
+    Run run;
+  };
+
+  static Result<Resources> acquire(const Launch& launch);
+
+  Holder(const Launch& launch, Resources resources);
+  /// Returns when the program has ended and everyone has been told.
+  void serve();
+
+private:
+  /// Text for an agent that is not yet ready to take it.
+  struct EarlyText {
+    Channel client;
+    protocol::Send request;
+  };
+
+  // holder.cpp
+  void wait();
+  void handle_signals();
+  void advance_viewers();
+  bool reads_output() const;
+  std::size_t read_output();
+  void absorb_effects();
+  void resize(Size size);
+  void mark_changed();
+  void run_timers();
+  void publish();
+  void finish(int status);
+
+  // holder_requests.cpp
+  void accept_requests();
+  bool take_request(Channel& connection);
+  Result<> serve_request(Channel& client, json::View request);
+  void obey(std::string_view command);
+  Result<> attach(Channel& client, const protocol::Attach& request);
+  protocol::Text read(const protocol::Read& request) const;
+  Recipient recipient() const;
+  Result<InputQueue::Ticket> type(const Keystrokes& strokes);
+  Result<> send(Channel& client, const protocol::Send& request);
+  bool agent_is_starting() const;
+  void send_early_text();
+
+  const std::string session_name_;
+  const Path session_folder_;
+  const bool is_agent_;
+  os::Signals signals_;
+  RuntimeFiles files_;
+  RetainedLog log_;
+  Program program_;
+  Run run_;
+
+  vt::Terminal terminal_;
+  vt::Effects effects_;
+  InputQueue input_;
+  Viewers viewers_{terminal_, input_};
+  Readers readers_{terminal_, input_};
+  SupervisorLink link_;
+  std::list<Channel> connections_;
+  std::list<EarlyText> early_text_;
+  os::PollSet poll_;
+
+  /// Kept up to date, except for what `publish` reads off the screen.
+  Observation observed_;
+  Ending ending_;
+  /// Until then the first output waits for the first viewer and its colours.
+  Deadline hold_output_until_;
+  Deadline agent_starts_until_;
+  Deadline sample_at_;
+  Clock::time_point sampled_at_;
+  Deadline compact_at_;
+};
+
+} // namespace detach::holder

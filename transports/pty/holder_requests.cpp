@@ -1,0 +1,176 @@
+// The holder's answers to requests and commands.
+#include "core/input_scanner.hpp"
+#include "core/os/socket.hpp"
+#include "core/protocol/envelope.hpp"
+#include "transports/pty/holder.hpp"
+
+#include <csignal>
+
+namespace detach::holder {
+namespace {
+
+/// How long the first output waits for a terminal that does not say what its colours are.
+constexpr Duration probe_time = 200ms;
+
+} // namespace
+
+void Holder::accept_requests() {
+  connections_.remove_if([&](Channel& connection) {
+    return poll_.readable(connection.fd()) && take_request(connection);
+  });
+  while (poll_.readable(files_.listener())) {
+    Channel connection{os::accept_own_user(files_.listener()).value_or(os::Fd{})};
+    if (!connection)
+      break;
+    if (!take_request(connection))
+      connections_.push_back(std::move(connection));
+  }
+}
+
+/// False while the request is incomplete.
+bool Holder::take_request(Channel& connection) {
+  if (!connection.receive())
+    return true;
+  const auto line = connection.next_line();
+  if (!line || !*line)
+    return !line;
+  json::Parser parser;
+  const auto request = parser.parse(**line).value_or(json::View{});
+  auto passenger = connection.take_passenger();
+  auto client = passenger ? Channel{std::move(passenger)} : std::move(connection);
+  if (const auto served = serve_request(client, request); !served)
+    readers_.answer(std::move(client), protocol::error_line(served.error()));
+  return true;
+}
+
+/// Takes `client` over unless it fails.
+Result<> Holder::serve_request(Channel& client, json::View request) {
+  using namespace protocol;
+  const auto op = request["op"].text();
+  if (op == Attach::op)
+    return attach(client, TRY(json::decode<Attach>(request)));
+  if (op == Send::op)
+    return send(client, TRY(json::decode<Send>(request)));
+
+  if (op == Keys::op) {
+    const auto strokes = TRY(plan_keystrokes(TRY(json::decode<Keys>(request)), recipient()));
+    const auto ticket = TRY(type(strokes));
+    readers_.answer_when_delivered(std::move(client), ticket);
+  } else if (op == Read::op) {
+    const auto reply = ok_line(read(TRY(json::decode<Read>(request))));
+    readers_.answer(std::move(client), reply);
+  } else if (op == Wait::op) {
+    const auto wait = TRY(json::decode<Wait>(request));
+    readers_.wait(std::move(client), wait);
+  } else if (op == Logs::op) {
+    const auto logs = TRY(json::decode<Logs>(request));
+    readers_.logs(std::move(client), logs, log_);
+  } else if (op == Kick::op) {
+    viewers_.dismiss_all({"kicked"});
+    publish();
+    readers_.answer(std::move(client), ok_line());
+  } else if (op == Ping::op) {
+    readers_.answer(std::move(client), ok_line(Pong{run_.run_token}));
+  } else if (op == Supervise::op) {
+    link_.adopt(std::move(client));
+    publish();
+  } else {
+    return fail(Code::incompatible, "the holder of {} does not know '{}'", session_name_, op);
+  }
+  return {};
+}
+
+void Holder::obey(std::string_view command) {
+  json::Parser parser;
+  const auto body = parser.parse(command).value_or(json::View{});
+  const auto op = body["op"].text();
+  if (op == Terminate::op) {
+    ending_.stopped = true;
+    hold_output_until_.reset();
+    program_.end(SIGTERM, json::decode<Terminate>(body).value_or(Terminate{}).grace);
+  } else if (op == Goodbye::op) {
+    link_.expect_departure();
+  } else if (op == Remember::op) {
+    observed_.memo = json::decode<Remember>(body).value_or(Remember{}).memo;
+  } else if (op == Look::op) {
+    observed_.look = json::decode<Look>(body).value_or(Look{}).number;
+    publish();
+  } else if (op == protocol::Send::op) {
+    const auto request = json::decode<protocol::Send>(body).value_or(protocol::Send{});
+    if (const auto strokes = plan_keystrokes(request, recipient()))
+      best_effort(type(*strokes));
+  }
+}
+
+Result<> Holder::attach(Channel& client, const protocol::Attach& request) {
+  TRY(protocol::check_size(request.size));
+  if (request.alone)
+    viewers_.dismiss_all({"kicked"});
+  if (!request.read_only)
+    resize(request.size);
+  if (!request.read_only && request.ssh_auth_sock)
+    files_.use_ssh_agent(*request.ssh_auth_sock);
+  if (hold_output_until_)
+    hold_output_until_ = after(probe_time);
+  client.queue_line(protocol::ok_line(protocol::Attached{session_name_}));
+  viewers_.add(std::move(client), request);
+  observed_.attached_at = now();
+  publish();
+  return {};
+}
+
+protocol::Text Holder::read(const protocol::Read& request) const {
+  if (request.recent)
+    return protocol::text_of(terminal_.recent_lines(*request.recent), request.ansi);
+  auto rows = terminal_.screen_rows(request.ansi);
+  while (!rows.empty() && rows.back().empty())
+    rows.pop_back();
+  const auto cursor = terminal_.cursor();
+  return {rows.empty() ? "" : join(rows, "\n") + '\n',
+          protocol::Cursor{cursor.row + 1, cursor.column + 1, cursor.visible, cursor.wrap_pending}};
+}
+
+Recipient Holder::recipient() const {
+  // An agent that was typed into a shell shows itself by reporting its state.
+  const bool reports = !observed_.status.empty() && !observed_.status.contains("state=clear");
+  return {terminal_.input_modes(), is_agent_ || reports, terminal_.on_alternate_screen(),
+          program_.edits_lines()};
+}
+
+Result<InputQueue::Ticket> Holder::type(const Keystrokes& strokes) {
+  if (input_.backlog() + strokes.bytes.size() > limits::queued_input_bytes)
+    return fail(Code::refused, "the program has not read the {} bytes before; nothing was sent",
+                input_.backlog());
+  if (has_suspend_key(strokes.bytes))
+    program_.continue_after_suspend();
+  observed_.input_at = now();
+  mark_changed();
+  input_.push(strokes.bytes);
+  return input_.push(strokes.then, pause_before_enter);
+}
+
+Result<> Holder::send(Channel& client, const protocol::Send& request) {
+  if (request.enter && agent_is_starting()) {
+    early_text_.emplace_back(std::move(client), request);
+    return {};
+  }
+  const auto ticket = TRY(type(TRY(plan_keystrokes(request, recipient()))));
+  readers_.answer_when_delivered(std::move(client), ticket);
+  return {};
+}
+
+/// An agent loses an Enter that comes before it has set up its terminal.
+bool Holder::agent_is_starting() const {
+  return agent_starts_until_ && !is_due(agent_starts_until_) && observed_.status.empty() &&
+         !terminal_.input_modes().bracketed_paste;
+}
+
+void Holder::send_early_text() {
+  for (; !early_text_.empty() && !agent_is_starting(); early_text_.pop_front()) {
+    auto& [client, request] = early_text_.front();
+    if (const auto sent = send(client, request); !sent)
+      readers_.answer(std::move(client), protocol::error_line(sent.error()));
+  }
+}
+
+} // namespace detach::holder

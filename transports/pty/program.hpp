@@ -1,0 +1,49 @@
+// The session's program and all that it starts. The holder is their subreaper, so even a process
+// that leaves its group and its parent stays a descendant, and can be ended with the rest.
+#pragma once
+
+#include "core/os/poll_set.hpp"
+#include "transports/holder_protocol.hpp"
+
+namespace detach::holder {
+
+class Program {
+public:
+  static Result<Program> start(const Launch& launch, const Environment& environment);
+
+  int terminal() const { return pty_.master.get(); }
+  const os::ProcessId& id() const { return id_; }
+  int foreground_group() const;
+  /// The terminal edits lines, and so drops what does not fit in one.
+  bool edits_lines() const;
+
+  /// Sends `signal` to every process, and SIGKILL to those that outlast `grace`.
+  void end(int signal, Duration grace);
+  /// Ctrl-Z was typed. No shell will continue a program that leads its session, so this does.
+  void continue_after_suspend();
+
+  void prepare(os::PollSet& poll) const;
+  void advance();
+  /// Call on SIGCHLD.
+  void reap();
+  /// The program's status, once it has exited and nothing that was told to end is left.
+  std::optional<int> exit_status() const { return kill_at_ ? std::nullopt : status_; }
+
+private:
+  Program(os::Pty pty, os::ProcessId id, bool is_agent)
+      : pty_(std::move(pty)), id_(std::move(id)), is_agent_(is_agent) {}
+
+  void continue_if_waiting();
+
+  os::Pty pty_;
+  os::ProcessId id_;
+  bool is_agent_;
+  std::optional<int> status_;
+  Deadline kill_at_;
+  int kills_ = 0;
+  Deadline continue_at_;
+  Duration continue_pause_{};
+  bool continued_ = false;
+};
+
+} // namespace detach::holder

@@ -1,0 +1,39 @@
+#include "transports/pty/pty_transport.hpp"
+
+#include "core/json_fields.hpp"
+#include "core/os/socket.hpp"
+
+#include <csignal>
+
+namespace detach {
+
+Result<Run> PtyTransport::launch(const holder::Launch& launch) const {
+  // The launch holds the caller's environment, so it goes through no file and no command line.
+  const auto input = TRY(os::memory_file(json::dump(launch)));
+  auto answer = TRY(os::make_pipe());
+  const os::Command command{{holder_program_, launch.session_name}, Environment::current()};
+  const int status = os::reap(TRY(os::spawn(command, {input.get(), answer.writer.get(), -1})));
+  answer.writer = {};
+
+  const auto line = TRY(within(
+      "the holder", os::read_all(answer.reader.get(), limits::small_file_bytes, after(20s))));
+  json::Parser parser;
+  const auto outcome = parser.parse(line).value_or(json::View{});
+  if (outcome["ok"].is_object())
+    return json::decode<Run>(outcome["ok"]);
+  if (outcome["error"].is_object())
+    return Failure{TRY(json::decode<Error>(outcome["error"]))};
+  return fail(Code::failed, "{} ended without an answer (status {})", holder_program_.native(),
+              status);
+}
+
+Result<Channel> PtyTransport::connect(const Paths& paths, std::string_view identifier) const {
+  return Channel{TRY(os::connect_to(paths.holder_socket(identifier)))};
+}
+
+void PtyTransport::revive(const Run& run) const {
+  os::signal_process(run.holder, SIGCONT);
+  os::signal_process(run.holder, SIGUSR1);
+}
+
+} // namespace detach

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "transports/transport.hpp"
+
+namespace detach {
+
+/// The native transport: one detach-holder a session, which owns the pty and the mirror.
+class PtyTransport final : public Transport {
+public:
+  Result<Run> launch(const holder::Launch& launch) const override;
+  Result<Channel> connect(const Paths& paths, std::string_view identifier) const override;
+  void revive(const Run& run) const override;
+
+private:
+  /// Found at start-up, because a rebuild or an upgrade later hides where this program came from.
+  Path holder_program_ = os::sibling_program("detach-holder");
+};
+
+} // namespace detach

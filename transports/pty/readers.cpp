@@ -1,0 +1,137 @@
+#include "transports/pty/readers.hpp"
+
+#include "core/protocol/envelope.hpp"
+
+namespace detach::holder {
+namespace {
+
+constexpr std::size_t open_line_bytes = 64 * limits::kib;
+constexpr std::size_t follower_backlog_bytes = 48 * limits::mib;
+/// How long an answer may lie unread once the program has ended.
+constexpr Duration parting_time = 5s;
+
+} // namespace
+
+void Readers::Reader::answer(std::string_view outcome) {
+  channel.queue_line(outcome);
+  task = Answered{};
+  deadline.reset();
+}
+
+void Readers::Reader::match(std::string_view plain_text) {
+  if (const auto line = std::get<Matching>(task).matcher.find(plain_text))
+    answer(protocol::ok_line(protocol::Text{std::string{*line}}));
+}
+
+void Readers::Reader::follow(std::string_view styled_text) {
+  if (channel.unsent() > follower_backlog_bytes)
+    answer(protocol::error_line(fail(Code::failed, "the output came faster than it was read")));
+  else if (!styled_text.empty())
+    channel.queue_line(
+        protocol::item_line(protocol::text_of(styled_text, std::get<Following>(task).ansi)));
+}
+
+void Readers::answer(Channel channel, std::string_view outcome) {
+  readers_.emplace_back(std::move(channel)).answer(outcome);
+}
+
+void Readers::answer_when_delivered(Channel channel, InputQueue::Ticket ticket) {
+  readers_.emplace_back(std::move(channel), Sending{ticket});
+}
+
+void Readers::wait(Channel channel, const protocol::Wait& request) {
+  auto matcher = request.matcher();
+  if (!matcher) {
+    answer(std::move(channel), protocol::error_line(matcher.error()));
+    return;
+  }
+  readers_.emplace_back(std::move(channel), Matching{std::move(*matcher)}, after(request.timeout))
+      .match(strip_styles(terminal_.recent_lines(limits::history_lines + limits::screen_side)));
+}
+
+void Readers::logs(Channel channel, const protocol::Logs& request, const RetainedLog& log) {
+  const auto screen = request.follow ? terminal_.unretired_above_cursor() : terminal_.unretired();
+  auto& reader = readers_.emplace_back(std::move(channel),
+                                       Following{LineFollower{open_line_ + screen}, request.ansi});
+  reader.follow(log.read() + screen);
+  if (!request.follow)
+    reader.answer(protocol::ok_line());
+}
+
+void Readers::notice(std::string_view retired) {
+  const auto whole = retired.rfind('\n') + 1;
+  std::string lines;
+  if (whole > 0 && !readers_.empty())
+    lines = open_line_ + std::string{retired.substr(0, whole)};
+  if (whole > 0)
+    open_line_.clear();
+  open_line_ += retired.substr(whole);
+  if (open_line_.size() > open_line_bytes)
+    lines += std::exchange(open_line_, {}) + '\n';
+
+  std::optional<std::string> plain;
+  for (auto& reader : readers_) {
+    if (auto* following = std::get_if<Following>(&reader.task); following && !lines.empty()) {
+      reader.follow(following->follower.retire(lines));
+    } else if (std::holds_alternative<Matching>(reader.task)) {
+      if (!plain)
+        plain = strip_styles(lines + open_line_ + terminal_.unretired());
+      reader.match(*plain);
+    }
+  }
+}
+
+bool Readers::sample() {
+  bool unsettled = false;
+  for (auto& reader : readers_)
+    if (auto* following = std::get_if<Following>(&reader.task)) {
+      const auto screen = terminal_.unretired_above_cursor();
+      const auto fresh = following->follower.sample(screen.empty() ? "" : open_line_ + screen);
+      unsettled |= following->follower.is_unsettled();
+      reader.follow(fresh);
+    }
+  return unsettled;
+}
+
+void Readers::finish() {
+  for (auto& reader : readers_) {
+    if (auto* following = std::get_if<Following>(&reader.task))
+      reader.follow(following->follower.retire(open_line_ + terminal_.unretired()));
+    const auto* sending = std::get_if<Sending>(&reader.task);
+    if (std::holds_alternative<Following>(reader.task) ||
+        (sending != nullptr && input_.is_delivered(sending->ticket)))
+      reader.answer(protocol::ok_line());
+    else if (!std::holds_alternative<Answered>(reader.task))
+      reader.answer(protocol::error_line(
+          fail(Code::ended, "the session ended before {}",
+               sending != nullptr ? "it had read all of the input" : "any line matched")));
+    reader.deadline = after(parting_time);
+  }
+}
+
+void Readers::prepare(os::PollSet& poll) const {
+  for (const auto& reader : readers_) {
+    poll.watch(reader.channel.fd(), reader.channel.unsent() > 0 ? POLLOUT : POLLHUP);
+    poll.wake_at(reader.deadline);
+  }
+}
+
+void Readers::advance(const os::PollSet& poll) {
+  readers_.remove_if([&](Reader& reader) { return !keep(reader, poll); });
+}
+
+bool Readers::keep(Reader& reader, const os::PollSet& poll) const {
+  if (const auto* sending = std::get_if<Sending>(&reader.task);
+      sending != nullptr && input_.is_delivered(sending->ticket))
+    reader.answer(protocol::ok_line());
+  if (std::holds_alternative<Matching>(reader.task) && is_due(reader.deadline))
+    reader.answer(protocol::error_line(fail(Code::timed_out, "no line matched in time")));
+
+  if (!reader.channel.flush() || is_due(reader.deadline))
+    return false;
+  if (std::holds_alternative<Answered>(reader.task) && reader.channel.unsent() == 0)
+    return false;
+  return !poll.hung_up(reader.channel.fd());
+}
+
+} // namespace detach::holder

@@ -1,0 +1,71 @@
+// The clients that wait for something without being attached: for a matching line, for more of
+// the log, for their input to be delivered, or only for room to take their answer.
+#pragma once
+
+#include "core/protocol/channel.hpp"
+#include "core/protocol/terminal_requests.hpp"
+#include "core/store/retained_log.hpp"
+#include "transports/pty/input_queue.hpp"
+#include "transports/pty/line_follower.hpp"
+#include "transports/vt/terminal.hpp"
+
+#include <list>
+#include <variant>
+
+namespace detach::holder {
+
+class Readers {
+public:
+  Readers(const vt::Terminal& terminal, const InputQueue& input)
+      : terminal_(terminal), input_(input) {}
+
+  /// Sends `outcome` and closes.
+  void answer(Channel channel, std::string_view outcome);
+  void answer_when_delivered(Channel channel, InputQueue::Ticket ticket);
+  void wait(Channel channel, const protocol::Wait& request);
+  void logs(Channel channel, const protocol::Logs& request, const RetainedLog& log);
+
+  /// The program has written, and `retired` has left the screen.
+  void notice(std::string_view retired);
+  /// Gives followers the lines that have settled. True if another sample is needed.
+  bool sample();
+  /// The program has ended.
+  void finish();
+
+  void prepare(os::PollSet& poll) const;
+  void advance(const os::PollSet& poll);
+  bool empty() const { return readers_.empty(); }
+
+private:
+  struct Answered {};
+  struct Sending {
+    InputQueue::Ticket ticket;
+  };
+  struct Matching {
+    LineMatcher matcher;
+  };
+  struct Following {
+    LineFollower follower;
+    bool ansi;
+  };
+
+  struct Reader {
+    Channel channel;
+    std::variant<Answered, Sending, Matching, Following> task;
+    Deadline deadline;
+
+    void answer(std::string_view outcome);
+    void match(std::string_view plain_text);
+    void follow(std::string_view styled_text);
+  };
+
+  bool keep(Reader& reader, const os::PollSet& poll) const;
+
+  const vt::Terminal& terminal_;
+  const InputQueue& input_;
+  std::list<Reader> readers_;
+  /// The start of a wrapped line whose end is still on the screen.
+  std::string open_line_;
+};
+
+} // namespace detach::holder

@@ -1,0 +1,80 @@
+#include "transports/pty/supervisor_link.hpp"
+
+#include "core/json_fields.hpp"
+#include "core/protocol/daemon_socket.hpp"
+
+#include <unistd.h>
+
+namespace detach::holder {
+namespace {
+
+constexpr Duration first_pause = 1s;
+constexpr Duration longest_pause = 1min;
+constexpr std::size_t backlog_bytes = limits::mib;
+
+/// Spread out, so that most holders are linked again before their turn comes.
+Duration pause_after_loss() {
+  return 200ms + Duration{getpid() * 37 % 300};
+}
+
+} // namespace
+
+SupervisorLink::SupervisorLink(Paths paths, Path session_folder)
+    : paths_(std::move(paths)), session_folder_(std::move(session_folder)),
+      restart_at_(after(first_pause)), restart_pause_(first_pause) {}
+
+void SupervisorLink::adopt(Channel channel) {
+  channel_ = std::move(channel);
+  departs_ = false;
+  restart_at_.reset();
+  restart_pause_ = first_pause;
+}
+
+bool SupervisorLink::publish(const Observation& observation) {
+  if (channel_.unsent() > backlog_bytes && !observation.ending)
+    return false;
+  channel_.queue_line(json::dump(observation));
+  return true;
+}
+
+void SupervisorLink::prepare(os::PollSet& poll) const {
+  if (channel_)
+    poll.watch(channel_.fd(), channel_.events());
+  poll.wake_at(restart_at_);
+}
+
+Words SupervisorLink::advance(const os::PollSet& poll) {
+  Words commands;
+  // The loss is acted on in the next turn if commands came first, since one may be a goodbye.
+  if (channel_ && !exchange(poll, commands) && commands.empty()) {
+    channel_ = {};
+    if (!departs_)
+      restart_at_ = after(pause_after_loss());
+  }
+  if (is_due(restart_at_))
+    restart_supervisor();
+  return commands;
+}
+
+Result<> SupervisorLink::exchange(const os::PollSet& poll, Words& commands) {
+  if (!channel_.flush())
+    channel_.discard_unsent();
+  if (poll.readable(channel_.fd()))
+    TRY(channel_.receive());
+  while (const auto line = TRY(channel_.next_line()))
+    commands.emplace_back(*line);
+  return {};
+}
+
+void SupervisorLink::restart_supervisor() {
+  // With its folder gone, the session has no supervisor to return to.
+  if (!os::exists(session_folder_)) {
+    restart_at_.reset();
+    return;
+  }
+  best_effort(start_daemon(paths_, daemon_program_));
+  restart_at_ = after(restart_pause_);
+  restart_pause_ = std::min(restart_pause_ * 2, longest_pause);
+}
+
+} // namespace detach::holder

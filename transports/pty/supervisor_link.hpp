@@ -1,0 +1,40 @@
+// The holder's side of its link to detachd, and its duty to bring back one that crashed.
+#pragma once
+
+#include "core/os/poll_set.hpp"
+#include "core/protocol/channel.hpp"
+#include "transports/holder_protocol.hpp"
+
+namespace detach::holder {
+
+class SupervisorLink {
+public:
+  SupervisorLink(Paths paths, Path session_folder);
+
+  /// Replaces any earlier link.
+  void adopt(Channel channel);
+  /// False if the supervisor is too far behind, and it should be tried again later.
+  bool publish(const Observation& observation);
+  bool is_linked() const { return static_cast<bool>(channel_); }
+  bool has_unsent() const { return channel_.unsent() > 0; }
+
+  void prepare(os::PollSet& poll) const;
+  /// The commands that have arrived, as lines.
+  Words advance(const os::PollSet& poll);
+  /// The supervisor will close the link on purpose.
+  void expect_departure() { departs_ = true; }
+
+private:
+  Result<> exchange(const os::PollSet& poll, Words& commands);
+  void restart_supervisor();
+
+  Paths paths_;
+  Path session_folder_;
+  Path daemon_program_ = os::sibling_program("detachd");
+  Channel channel_;
+  bool departs_ = false;
+  Deadline restart_at_;
+  Duration restart_pause_;
+};
+
+} // namespace detach::holder

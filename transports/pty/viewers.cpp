@@ -1,0 +1,223 @@
+#include "transports/pty/viewers.hpp"
+
+#include "core/input_scanner.hpp"
+#include "core/json_fields.hpp"
+
+#include <algorithm>
+
+namespace detach::holder {
+namespace {
+
+/// The controlling viewer's backlog at which the program waits.
+constexpr std::size_t pacing_bytes = 64 * limits::kib;
+/// Any other viewer's backlog at which it skips ahead.
+constexpr std::size_t skipping_bytes = 4 * limits::mib;
+constexpr Duration stall_time = 1s;
+constexpr Duration parting_time = 5s;
+constexpr Duration answer_time = 1s;
+/// A viewer waits while its last input has this much before it.
+constexpr std::size_t input_backlog_bytes = 256 * limits::kib;
+
+/// The output with the queries put back that only a real terminal can answer.
+std::string with_questions(const vt::Effects& effects) {
+  std::string output;
+  std::size_t copied = 0;
+  for (const auto& query : effects.queries)
+    if (query.for_viewer) {
+      output.append(effects.output, copied, query.offset - copied);
+      output.append(query.text).append(AnswerOrder::fence);
+      copied = query.offset;
+    }
+  return output.append(effects.output, copied);
+}
+
+} // namespace
+
+void Viewers::add(Channel channel, const protocol::Attach& request) {
+  paint(viewers_.emplace_back(++last_id_, std::move(channel), request, ++last_turn_), true);
+}
+
+void Viewers::dismiss_all(const protocol::Parting& parting) {
+  for (auto& viewer : viewers_) {
+    if (!viewer.is_attached())
+      continue;
+    if (viewer.phase == Phase::skipping)
+      paint(viewer, false);
+    viewer.channel.queue_frame(FrameKind::end, json::dump(parting));
+    viewer.phase = Phase::parting;
+    viewer.progress_at = Clock::now();
+  }
+}
+
+void Viewers::paint(Viewer& viewer, bool first_time) {
+  if (!first_time)
+    viewer.channel.queue_frame(FrameKind::resync);
+  const auto size = viewer.request.size;
+  viewer.channel.queue_frame(FrameKind::farewell, terminal_.farewell());
+  viewer.channel.queue_frame(FrameKind::output, terminal_.snapshot({first_time, size.rows}));
+  viewer.phase = Phase::watching;
+  viewer.garbled = size != terminal_.size();
+}
+
+void Viewers::show(const vt::Effects& effects) {
+  const auto* controlling = controller();
+  const bool can_ask = controlling != nullptr && controlling->phase == Phase::watching;
+  for (const auto& query : effects.queries) {
+    if (query.for_viewer && can_ask)
+      answers_.add_question(controlling->id, Clock::now() + answer_time);
+    else if (!query.for_viewer && input_.backlog() < limits::mib) // It asks but never reads.
+      answers_.add_answer(query.text);
+  }
+
+  for (auto& viewer : viewers_) {
+    if (&viewer != controlling && viewer.phase == Phase::watching &&
+        viewer.channel.unsent() > skipping_bytes)
+      viewer.phase = Phase::skipping;
+    if (viewer.phase != Phase::watching)
+      continue;
+    if (viewer.channel.unsent() == 0)
+      viewer.progress_at = Clock::now();
+    if (effects.modes_changed)
+      viewer.channel.queue_frame(FrameKind::farewell, terminal_.farewell());
+    if (&viewer == controlling && !effects.queries.empty())
+      viewer.channel.queue_frame(FrameKind::output, with_questions(effects));
+    else
+      viewer.channel.queue_frame(FrameKind::output, effects.output);
+    viewer.garbled |= viewer.request.size != terminal_.size();
+  }
+}
+
+void Viewers::resized() {
+  for (auto& viewer : viewers_)
+    if (viewer.phase == Phase::watching && viewer.garbled &&
+        viewer.request.size == terminal_.size())
+      paint(viewer, false);
+}
+
+void Viewers::prepare(os::PollSet& poll) const {
+  for (const auto& viewer : viewers_) {
+    const auto events = viewer.channel.events();
+    poll.watch(viewer.channel.fd(),
+               static_cast<short>(takes_input(viewer) ? events : events & ~POLLIN));
+    if (viewer.phase == Phase::parting)
+      poll.wake_at(viewer.progress_at + parting_time);
+  }
+  if (is_pacing())
+    poll.wake_at(controller()->progress_at + stall_time);
+  poll.wake_at(answers_.deadline());
+}
+
+Viewers::Events Viewers::advance(const os::PollSet& poll) {
+  Events events;
+  for (auto& viewer : viewers_) {
+    if (takes_input(viewer) && poll.readable(viewer.channel.fd()) && !receive(viewer, events))
+      viewer.phase = Phase::gone;
+    else
+      send(viewer);
+  }
+  events.left =
+      viewers_.remove_if([](const Viewer& viewer) { return viewer.phase == Phase::gone; }) > 0;
+  input_.push(answers_.take_ready(Clock::now()));
+  return events;
+}
+
+void Viewers::send(Viewer& viewer) {
+  // A failed write drops only the output: the viewer's last keys may still be there to read.
+  const auto flushed = viewer.channel.flush();
+  if (!flushed)
+    viewer.channel.discard_unsent();
+  else if (*flushed)
+    viewer.progress_at = Clock::now();
+
+  const auto stalled_for = [&](Duration time) { return is_due(viewer.progress_at + time); };
+  const bool drained = viewer.channel.unsent() == 0;
+  if (viewer.phase == Phase::parting && (drained || stalled_for(parting_time)))
+    viewer.phase = Phase::gone;
+  else if (viewer.phase == Phase::skipping && drained)
+    paint(viewer, false);
+  else if (&viewer == controller() && is_pacing() && stalled_for(stall_time))
+    viewer.phase = Phase::skipping;
+}
+
+Result<> Viewers::receive(Viewer& viewer, Events& events) {
+  TRY(viewer.channel.receive());
+  while (const auto frame = TRY(viewer.channel.next_frame()))
+    handle(viewer, *frame, events);
+  return {};
+}
+
+void Viewers::handle(Viewer& viewer, const Frame& frame, Events& events) {
+  const bool may_write = viewer.is_attached() && !viewer.request.read_only;
+  switch (frame.kind) {
+  case FrameKind::keys:
+    if (may_write) {
+      viewer.ticket = input_.push(std::string{frame.payload});
+      viewer.turn = ++last_turn_;
+      events.typed = true;
+      events.suspend_key |= has_suspend_key(frame.payload);
+    }
+    break;
+  case FrameKind::reply:
+    if (&viewer == controller() || answers_.awaits(viewer.id))
+      viewer.ticket = input_.push(std::string{frame.payload});
+    break;
+  case FrameKind::size:
+    if (const auto size = json::parse<Size>(frame.payload); size && protocol::check_size(*size))
+      viewer.request.size = *size;
+    break;
+  case FrameKind::color:
+    if (may_write)
+      terminal_.learn_color(frame.payload);
+    break;
+  case FrameKind::fence:
+    answers_.fence_returned(viewer.id);
+    break;
+  case FrameKind::probed:
+    events.probed = true;
+    break;
+  case FrameKind::progress:
+    viewer.progress_at = Clock::now();
+    break;
+  default: // A later release's.
+    break;
+  }
+}
+
+const Viewers::Viewer* Viewers::controller() const {
+  const Viewer* latest = nullptr;
+  for (const auto& viewer : viewers_)
+    if (viewer.is_attached() && !viewer.request.read_only &&
+        (latest == nullptr || viewer.turn > latest->turn))
+      latest = &viewer;
+  return latest;
+}
+
+std::optional<Size> Viewers::wanted_size() const {
+  const auto* viewer = controller();
+  return viewer != nullptr ? std::optional{viewer->request.size} : std::nullopt;
+}
+
+bool Viewers::is_pacing() const {
+  const auto* viewer = controller();
+  return viewer != nullptr && viewer->phase == Phase::watching &&
+         viewer->channel.unsent() > pacing_bytes;
+}
+
+bool Viewers::takes_input(const Viewer& viewer) const {
+  return viewer.ticket <= input_backlog_bytes ||
+         input_.is_delivered(viewer.ticket - input_backlog_bytes);
+}
+
+int Viewers::count() const {
+  return static_cast<int>(std::ranges::count_if(viewers_, &Viewer::is_attached));
+}
+
+Words Viewers::outer_sessions() const {
+  Words sessions;
+  for (const auto& viewer : viewers_)
+    if (viewer.is_attached() && viewer.request.inside)
+      sessions.push_back(*viewer.request.inside);
+  return sessions;
+}
+
+} // namespace detach::holder

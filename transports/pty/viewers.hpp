@@ -1,0 +1,86 @@
+// The attached clients: who controls the size, who paces the program, and who skips ahead.
+#pragma once
+
+#include "core/protocol/channel.hpp"
+#include "core/protocol/terminal_requests.hpp"
+#include "transports/pty/answer_order.hpp"
+#include "transports/pty/input_queue.hpp"
+#include "transports/vt/terminal.hpp"
+
+#include <list>
+
+namespace detach::holder {
+
+class Viewers {
+public:
+  /// What viewers did that concerns the rest of the holder.
+  struct Events {
+    bool typed = false;
+    bool suspend_key = false;
+    bool probed = false;
+    bool left = false;
+  };
+
+  Viewers(vt::Terminal& terminal, InputQueue& input) : terminal_(terminal), input_(input) {}
+
+  /// The terminal must already have the size of a viewer that is not read-only.
+  void add(Channel channel, const protocol::Attach& request);
+  void dismiss_all(const protocol::Parting& parting);
+  /// Passes on the program's output, and has its queries answered.
+  void show(const vt::Effects& effects);
+  /// Repaints the viewers that the terminal's new size suits again.
+  void resized();
+
+  void prepare(os::PollSet& poll) const;
+  Events advance(const os::PollSet& poll);
+
+  /// The controlling viewer's size.
+  std::optional<Size> wanted_size() const;
+  /// The controlling viewer is behind but making progress, so the program should wait for it.
+  bool is_pacing() const;
+  int count() const;
+  Words outer_sessions() const;
+  bool empty() const { return viewers_.empty(); }
+
+private:
+  enum class Phase : std::uint8_t {
+    watching,
+    /// It gets no output until it has drained its queue, and then a snapshot.
+    skipping,
+    /// It was told to leave, and is dropped once it has read that.
+    parting,
+    gone,
+  };
+
+  struct Viewer {
+    int id;
+    Channel channel;
+    protocol::Attach request;
+    /// Higher for the one that attached or typed later.
+    std::uint64_t turn = 0;
+    Phase phase = Phase::watching;
+    /// It has been shown output that was drawn for another size.
+    bool garbled = false;
+    Clock::time_point progress_at = Clock::now();
+    /// For the last of its input.
+    InputQueue::Ticket ticket = 0;
+
+    bool is_attached() const { return phase == Phase::watching || phase == Phase::skipping; }
+  };
+
+  const Viewer* controller() const;
+  void paint(Viewer& viewer, bool first_time);
+  Result<> receive(Viewer& viewer, Events& events);
+  void handle(Viewer& viewer, const Frame& frame, Events& events);
+  void send(Viewer& viewer);
+  bool takes_input(const Viewer& viewer) const;
+
+  vt::Terminal& terminal_;
+  InputQueue& input_;
+  AnswerOrder answers_;
+  std::list<Viewer> viewers_;
+  int last_id_ = 0;
+  std::uint64_t last_turn_ = 0;
+};
+
+} // namespace detach::holder

@@ -1,0 +1,25 @@
+// How the supervisor reaches the terminal that a session runs on.
+#pragma once
+
+#include "core/protocol/channel.hpp"
+#include "transports/holder_protocol.hpp"
+
+namespace detach {
+
+/// Implementations keep no state about sessions, so any thread may call them.
+class Transport {
+public:
+  virtual ~Transport() = default;
+
+  /// Starts the program under a holder that outlives the caller. Blocks until it runs.
+  virtual Result<Run> launch(const holder::Launch& launch) const = 0;
+  /// Opens a connection that speaks the holder's protocol, without blocking.
+  virtual Result<Channel> connect(const Paths& paths, std::string_view identifier) const = 0;
+  /// Asks a live holder that cannot be reached to go on, and to put its socket back.
+  virtual void revive(const Run& run) const = 0;
+};
+
+/// The transport of that name; `check_transport` has vetted it.
+const Transport& transport_named(std::string_view name);
+
+} // namespace detach

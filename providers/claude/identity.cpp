@@ -1,0 +1,86 @@
+// Which conversation a Claude Code process is in, from the status file that it keeps for itself.
+#include "core/encoding.hpp"
+#include "providers/claude/claude.hpp"
+
+namespace detach {
+namespace {
+
+constexpr std::size_t longest_slug = 200;
+
+std::string base36(std::uint32_t number) {
+  std::array<char, 8> digits{};
+  return {digits.begin(), std::to_chars(digits.begin(), digits.end(), number, 36).ptr};
+}
+
+std::optional<Signal> status_in(json::View file) {
+  const auto status = file["status"].text();
+  const auto stamp =
+      file["statusUpdatedAt"].integer().value_or(file["updatedAt"].integer().value_or(0));
+  const Time at{Duration{stamp}};
+  if (status == "idle" || status == "busy")
+    return Signal{status == "idle" ? State::idle : State::working, at};
+  if (status == "shell")
+    return Signal{State::working, at, "background", "a shell still runs"};
+  if (status != "waiting")
+    return std::nullopt;
+  const auto reason = file["waitingFor"].text();
+  if (reason == "permission prompt")
+    return Signal{State::blocked, at, "permission"};
+  return Signal{State::blocked, at, reason == "input needed" ? "question" : "dialog"};
+}
+
+std::optional<Path> transcript_of(const Path& home, const std::string& id, const Path& usual,
+                                  const std::optional<Conversation>& known) {
+  if (known && known->id == id && known->transcript && os::exists(*known->transcript))
+    return known->transcript;
+  if (os::exists(usual))
+    return usual;
+  const auto found = find_claude_transcripts(home, id);
+  return found.empty() ? std::nullopt : std::optional{found.front()};
+}
+
+} // namespace
+
+std::string claude_project_slug(const Path& cwd) {
+  std::string slug;
+  std::uint32_t hash = 0;
+  for (const auto unit : cwd.u16string()) {
+    slug += unit < 0x80 && std::isalnum(unit) != 0 ? static_cast<char>(unit) : '-';
+    hash = hash * 31 + unit;
+  }
+  if (slug.size() <= longest_slug)
+    return slug;
+  return slug.substr(0, longest_slug) + '-' + base36(hash >> 31 != 0 ? -hash : hash);
+}
+
+std::vector<Path> find_claude_transcripts(const Path& home, std::string_view id) {
+  std::vector<Path> found;
+  for (const auto& project : os::list_folder(home / "projects"))
+    if (auto file = project / fmt::format("{}.jsonl", id); os::exists(file))
+      found.push_back(std::move(file));
+  return found;
+}
+
+std::optional<Sighting> Claude::sight(const os::Process& process, const Path& home,
+                                      const std::optional<Conversation>& known) const {
+  const auto status_file = home / "sessions" / fmt::format("{}.json", process.id.pid);
+  const auto content = os::read_file(status_file);
+  if (!content)
+    return std::nullopt;
+  json::Parser parser;
+  const auto file = parser.parse(*content);
+  // It is rewritten in place. The rest of that write will be the next change.
+  if (!file)
+    return Sighting{.watch = {status_file}};
+  // The file outlives a process that was killed, and its pid may come round again.
+  const std::string id{(*file)["sessionId"].text()};
+  if ((*file)["procStart"].text() != std::to_string(process.id.start) || !is_uuid(id))
+    return std::nullopt;
+
+  const auto usual =
+      home / "projects" / claude_project_slug((*file)["cwd"].text()) / (id + ".jsonl");
+  const auto transcript = transcript_of(home, id, usual, known);
+  return Sighting{{{id, transcript}}, status_in(*file), {status_file, transcript.value_or(usual)}};
+}
+
+} // namespace detach

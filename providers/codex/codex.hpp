@@ -1,0 +1,36 @@
+// Codex. docs/agents.md lists what detach relies on.
+#pragma once
+
+#include "providers/agent.hpp"
+
+namespace detach {
+
+class Codex final : public Agent {
+public:
+  // launch.cpp
+  Result<Invocation> invoke(LaunchWishes wishes) const override;
+  Path home(const Environment& environment, const Path& folder) const override;
+
+  // identity.cpp
+  std::optional<Sighting> sight(const os::Process& process, const Path& home,
+                                const std::optional<Conversation>& known) const override;
+  std::optional<std::string> find_title(const Conversation& conversation) const override;
+
+  // records.cpp
+  TranscriptReader::Fold transcript_fold() const override;
+};
+
+/// The first record of a rollout.
+struct RolloutHead {
+  std::string id;
+  Path cwd;
+  /// Set for a sub-agent's.
+  std::optional<std::string> parent;
+  /// The thread, or the segment of one, that holds the history before this file's.
+  std::optional<std::string> base;
+};
+
+std::optional<RolloutHead> read_rollout_head(const Path& file);
+bool is_rollout(const Path& file);
+
+} // namespace detach

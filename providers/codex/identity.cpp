@@ -1,0 +1,84 @@
+// Which conversations a Codex process is in, from the locks and rollouts that it holds open.
+#include "core/encoding.hpp"
+#include "providers/codex/codex.hpp"
+
+#include <algorithm>
+
+#include <fcntl.h>
+#include <unistd.h>
+
+namespace detach {
+namespace {
+
+constexpr std::string_view locks_folder = "thread-writer-locks";
+constexpr std::string_view title_index = "session_index.jsonl";
+/// Titles are appended, and that of a conversation in use is near the end.
+constexpr off_t title_search_bytes = 256 * limits::kib;
+
+std::optional<RolloutHead> head_in(json::View record) {
+  const auto payload = record["payload"];
+  RolloutHead head{std::string{payload["id"].text()}, payload["cwd"].text()};
+  if (record["type"].text() != "session_meta" || !is_uuid(head.id))
+    return std::nullopt;
+  if (payload["thread_source"].string().value_or("user") != "user" || payload["source"].is_object())
+    head.parent = payload["parent_thread_id"].text();
+  if (const auto base = payload["history_base"]["thread_id"].string())
+    head.base = *base;
+  return head;
+}
+
+OpenConversation& entry_for(std::vector<OpenConversation>& open, const std::string& id) {
+  const auto found = std::ranges::find(open, id, &OpenConversation::id);
+  return found != open.end() ? *found : open.emplace_back(id);
+}
+
+} // namespace
+
+bool is_rollout(const Path& file) {
+  return file.extension() == ".jsonl" && file.filename().native().starts_with("rollout-");
+}
+
+std::optional<RolloutHead> read_rollout_head(const Path& file) {
+  std::optional<RolloutHead> head;
+  search_first_records(file, [&](json::View record) {
+    head = head_in(record);
+    return true;
+  });
+  return head;
+}
+
+std::optional<Sighting> Codex::sight(const os::Process& process, const Path& home,
+                                     const std::optional<Conversation>&) const {
+  Sighting sighting{.watch = {home / locks_folder / "", home / title_index}};
+  auto& open = sighting.conversations;
+  // In name order, a later segment of a rewound thread comes after an earlier one.
+  for (const auto& file : os::files_open_for_writing(process.id.pid)) {
+    if (file.parent_path().filename() == locks_folder && is_uuid(file.stem().native())) {
+      entry_for(open, file.stem()).opened_at = os::modified_at(file).value_or(Time{});
+    } else if (const auto head = is_rollout(file) ? read_rollout_head(file) : std::nullopt) {
+      auto& conversation = entry_for(open, head->id);
+      conversation.transcript = file;
+      conversation.is_sub_agent = head->parent.has_value();
+      sighting.watch.push_back(file);
+    }
+  }
+  return open.empty() ? std::nullopt : std::optional{sighting};
+}
+
+std::optional<std::string> Codex::find_title(const Conversation& conversation) const {
+  const auto index = os::open_file(conversation.home / title_index, O_RDONLY | O_NONBLOCK);
+  if (!index)
+    return std::nullopt;
+  const auto start = std::max<off_t>(0, lseek(index->get(), 0, SEEK_END) - title_search_bytes);
+  std::optional<std::string> title;
+  json::Parser parser;
+  read_lines(index->get(), start, [&](std::string_view line) {
+    if (line.contains(conversation.id))
+      if (const auto name = parser.parse(line).value_or(json::View{})["thread_name"].string())
+        title = *name;
+    return true;
+  });
+  return title;
+}
+
+} // namespace detach

@@ -1,0 +1,41 @@
+// What differs between the programs that a session can run.
+#pragma once
+
+#include "core/session/meta.hpp"
+#include "providers/secrets.hpp"
+
+namespace detach {
+
+struct LaunchWishes {
+  /// What the user put after "--".
+  Words arguments;
+  Path folder;
+  Environment environment;
+  /// The conversation to continue; without it, a new one.
+  std::optional<std::string> resume;
+};
+
+struct Invocation {
+  Path program;
+  /// The whole argv.
+  Words arguments;
+  Environment environment;
+  SavedArguments saved;
+  /// Where the provider can name it in advance.
+  std::optional<Conversation> conversation;
+};
+
+class Provider {
+public:
+  virtual ~Provider() = default;
+
+  /// Checks the arguments and finds the program. It writes nothing.
+  virtual Result<Invocation> invoke(LaunchWishes wishes) const = 0;
+};
+
+const Provider& provider_of(ProviderKind kind);
+
+/// The caller's environment as the program of `meta` gets it.
+Environment session_environment(Environment environment, const Meta& meta);
+
+} // namespace detach

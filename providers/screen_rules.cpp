@@ -1,0 +1,151 @@
+#include "providers/screen_rules.hpp"
+
+#include <algorithm>
+
+namespace detach {
+namespace {
+
+constexpr std::size_t longest_dialog = 20;
+
+bool contains(const Words& words, std::string_view word) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+/// U+2500 to U+259F.
+bool starts_with_box_drawing(std::string_view text) {
+  return text >= "\u2500" && text < "\u25A0";
+}
+
+/// The words of a row with single spaces between them, and without the boxes drawn around them.
+std::string words_of(std::string_view plain) {
+  std::string words;
+  while (!plain.empty()) {
+    std::size_t blank = plain.front() == ' ' ? 1 : 0;
+    blank = plain.starts_with("\u00A0") ? 2 : blank;
+    blank = starts_with_box_drawing(plain) ? 3 : blank;
+    if (blank == 0)
+      words += plain.front();
+    else if (!words.empty() && words.back() != ' ')
+      words += ' ';
+    plain.remove_prefix(std::clamp<std::size_t>(blank, 1, plain.size()));
+  }
+  return std::string{trim(words)};
+}
+
+Words lines_of(const Words& rows) {
+  Words lines;
+  for (const auto& row : rows)
+    if (auto line = words_of(strip_styles(row)); !line.empty())
+      lines.push_back(std::move(line));
+  return lines;
+}
+
+/// Whether text after this SGR is faint, given whether it was before.
+bool is_faint_after(std::string_view parameters, bool faint) {
+  const auto codes = split(parameters, ';');
+  for (std::size_t index = 0; index < codes.size(); ++index) {
+    const auto code = codes[index];
+    if ((code == "38" || code == "48" || code == "58") && index + 1 < codes.size())
+      index += codes[index + 1] == "2" ? 4 : 2;
+    else if (code == "0" || code == "22" || code == "2")
+      faint = code == "2";
+  }
+  return faint && !codes.empty();
+}
+
+/// Agents show a hint in their empty input box, and only its faintness tells it from a draft.
+std::string without_faint_text(std::string_view row) {
+  std::string kept;
+  for (bool faint = false; !row.empty();) {
+    const auto start = std::min(row.find("\x1b["), row.size());
+    if (!faint)
+      kept += row.substr(0, start);
+    row.remove_prefix(std::min(start + 2, row.size()));
+    const auto parameters = row.substr(0, row.find('m'));
+    faint = is_faint_after(parameters, faint);
+    row.remove_prefix(std::min(parameters.size() + 1, row.size()));
+  }
+  return strip_styles(kept);
+}
+
+bool is_rule_line(std::string_view plain) {
+  return plain.contains("────────") && words_of(plain).size() < plain.size() / 3;
+}
+
+bool applies(const ScreenRules::Rule& rule, const Words& lines) {
+  // One string, so that a phrase matches wherever a narrow screen has broken it.
+  const auto text = join(std::span{lines}.last(std::min(rule.lines, lines.size())), " ");
+  const auto matches = [&](const LineMatcher& pattern) { return pattern.matches(text); };
+  return std::ranges::all_of(rule.match, matches) && std::ranges::none_of(rule.unless, matches);
+}
+
+} // namespace
+
+const ScreenRules::Program* ScreenRules::find(std::string_view name) const {
+  const auto found = std::ranges::find(programs_, name, &Program::name);
+  return found != programs_.end() ? &*found : nullptr;
+}
+
+std::string ScreenRules::recognise(const Words& process_names) const {
+  for (const auto& program : programs_)
+    if (std::ranges::find_first_of(program.commands, process_names) != program.commands.end())
+      return program.name;
+  return {};
+}
+
+bool ScreenRules::is_agent(std::string_view program) const {
+  const auto* known = find(program);
+  return known != nullptr && !known->is_viewer;
+}
+
+std::optional<Signal> ScreenRules::read(std::string_view program, const Words& rows) const {
+  if (const auto* known = find(program); known != nullptr && known->is_viewer)
+    return std::nullopt;
+  const auto lines = lines_of(rows);
+  for (const auto& rule : rules_) {
+    if ((!rule.programs.empty() && !contains(rule.programs, program)) || !applies(rule, lines))
+      continue;
+    if (rule.state == State::unknown)
+      return std::nullopt;
+    return Signal{rule.state, {}, rule.kind, "rule " + rule.name};
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> ScreenRules::draft(std::string_view program, const Words& rows) const {
+  const auto* known = find(program);
+  for (auto row = rows.size(); known != nullptr && row-- > 0;) {
+    const auto plain = strip_styles(rows[row]);
+    const auto prompt = std::ranges::find_if(
+        known->prompts, [&](const auto& marker) { return plain.starts_with(marker); });
+    if (prompt == known->prompts.end())
+      continue;
+    auto typed = without_faint_text(rows[row]);
+    typed.erase(0, typed.starts_with(*prompt) ? prompt->size() : 0);
+    // A draft may start with an empty line, and then goes on down to the box's lower edge.
+    std::string below;
+    while (++row < rows.size() && !is_rule_line(strip_styles(rows[row])))
+      below += ' ' + without_faint_text(rows[row]);
+    return words_of(row < rows.size() ? typed + below : typed);
+  }
+  return std::nullopt;
+}
+
+std::string dialog_text(const Words& rows) {
+  Words lines;
+  int blank_run = 0;
+  for (auto row = rows.rbegin(); row != rows.rend() && lines.size() < longest_dialog; ++row) {
+    const auto plain = strip_styles(*row);
+    auto line = words_of(plain);
+    blank_run = plain.empty() ? blank_run + 1 : 0;
+    // A dialog starts under a rule or a wide gap, but may have one above its last choices too.
+    if (lines.size() > 5 && (is_rule_line(plain) || blank_run == 2))
+      break;
+    if (!line.empty())
+      lines.push_back(std::move(line));
+  }
+  std::ranges::reverse(lines);
+  return join(lines, "\n");
+}
+
+} // namespace detach

@@ -1,0 +1,55 @@
+// What a screen shows, by rules that are data: screen_rules.toml and the user's own.
+#pragma once
+
+#include "core/line_matcher.hpp"
+#include "core/session/activity.hpp"
+
+namespace detach {
+
+class ScreenRules {
+public:
+  /// The built-in rules, after those in `toml`. Errors name the line.
+  static Result<ScreenRules> parse(std::string_view toml = {});
+  /// A missing file adds nothing.
+  static Result<ScreenRules> load(const Path& file);
+
+  /// The rules' name for a process that has these names, or "".
+  std::string recognise(const Words& process_names) const;
+  bool is_agent(std::string_view program) const;
+  /// The first rule that applies to `rows` of styled text. The signal has no time.
+  std::optional<Signal> read(std::string_view program, const Words& rows) const;
+  /// What has been typed into the agent's input box; nothing if no box is on screen.
+  std::optional<std::string> draft(std::string_view program, const Words& rows) const;
+
+  struct Program {
+    std::string name;
+    Words commands;
+    /// A pager or an editor shows other programs' words, so no rule applies to it.
+    bool is_viewer = false;
+    /// What its input box starts with.
+    Words prompts;
+  };
+
+  struct Rule {
+    std::string name;
+    /// Empty for any program.
+    Words programs;
+    State state = State::unknown;
+    std::string kind;
+    std::size_t lines = 12;
+    std::vector<LineMatcher> match;
+    std::vector<LineMatcher> unless;
+  };
+
+private:
+  Result<> add(std::string_view toml);
+  const Program* find(std::string_view name) const;
+
+  std::vector<Program> programs_;
+  std::vector<Rule> rules_;
+};
+
+/// The lines of the dialog at the bottom of `rows`, as plain text.
+std::string dialog_text(const Words& rows);
+
+} // namespace detach

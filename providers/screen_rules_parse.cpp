@@ -1,0 +1,125 @@
+// Reading screen rules from TOML (docs/configuration.md).
+#include "core/toml.hpp"
+#include "providers/screen_rules.hpp"
+
+namespace detach {
+namespace {
+
+constexpr std::string_view built_in =
+#include "providers/screen_rules.toml.inc"
+    ;
+
+/// One string stands for a list of one.
+Words strings_of(const TomlNode& node) {
+  Words strings;
+  if (node.scalar)
+    strings.push_back(*node.scalar);
+  for (const auto& item : node.children)
+    strings.push_back(item.scalar.value_or(""));
+  return strings;
+}
+
+Result<std::vector<LineMatcher>> patterns_of(const TomlNode& node) {
+  std::vector<LineMatcher> patterns;
+  for (const auto& pattern : strings_of(node))
+    patterns.push_back(TRY(LineMatcher::regex(pattern)));
+  return patterns;
+}
+
+Result<> assign(ScreenRules::Program& program, const TomlNode& entry) {
+  if (entry.key == "name")
+    program.name = entry.scalar.value_or("");
+  else if (entry.key == "commands")
+    program.commands = strings_of(entry);
+  else if (entry.key == "viewer")
+    program.is_viewer = entry.scalar == "true";
+  else if (entry.key == "prompts")
+    program.prompts = strings_of(entry);
+  else
+    return fail(Code::invalid, "a program has name, commands, viewer and prompts, but no '{}'",
+                entry.key);
+  return {};
+}
+
+Result<> assign(ScreenRules::Rule& rule, const TomlNode& entry) {
+  const auto text = entry.scalar.value_or("");
+  if (entry.key == "name") {
+    rule.name = text;
+  } else if (entry.key == "programs") {
+    rule.programs = strings_of(entry);
+  } else if (entry.key == "kind") {
+    rule.kind = text;
+  } else if (entry.key == "match") {
+    rule.match = TRY(patterns_of(entry));
+  } else if (entry.key == "unless") {
+    rule.unless = TRY(patterns_of(entry));
+  } else if (entry.key == "state") {
+    rule.state = from_name<State>(text).value_or(State::done);
+    if (rule.state == State::done)
+      return fail(Code::invalid, "state is working, blocked, idle or unknown, not '{}'", text);
+  } else if (entry.key == "lines") {
+    rule.lines = parse_number<std::size_t>(text).value_or(0);
+    if (rule.lines == 0)
+      return fail(Code::invalid, "lines is a whole number from 1, not '{}'", text);
+  } else {
+    return fail(Code::invalid,
+                "a rule has name, programs, state, kind, lines, match and unless, but no '{}'",
+                entry.key);
+  }
+  return {};
+}
+
+template <class Item>
+Result<> read_tables(const TomlNode& array, std::initializer_list<std::string_view> required,
+                     std::vector<Item>& items) {
+  for (const auto& table : array.children) {
+    if (!table.key.empty())
+      return fail(Code::invalid, "line {}: write [[{}]], with two brackets", array.first_line,
+                  array.key);
+    auto& item = items.emplace_back();
+    for (const auto& entry : table.children)
+      TRY(within(fmt::format("line {}", entry.first_line), assign(item, entry)));
+    for (const auto key : required)
+      if (const auto* entry = table.find(key); entry == nullptr || strings_of(*entry).empty())
+        return fail(Code::invalid, "line {}: this {} has no {}", table.first_line, array.key, key);
+  }
+  return {};
+}
+
+} // namespace
+
+Result<> ScreenRules::add(std::string_view toml) {
+  for (const auto& array : TRY(parse_toml(toml)).children) {
+    if (array.key == "program" && !array.scalar)
+      TRY(read_tables(array, {"name", "commands"}, programs_));
+    else if (array.key == "rule" && !array.scalar)
+      TRY(read_tables(array, {"name", "state", "match"}, rules_));
+    else
+      return fail(Code::invalid, "line {}: expected [[program]] or [[rule]], not '{}'",
+                  array.first_line, array.key);
+  }
+  return {};
+}
+
+Result<ScreenRules> ScreenRules::parse(std::string_view toml) {
+  // Compiled once; the copies share the compiled patterns.
+  static const auto standard = []() -> Result<ScreenRules> {
+    ScreenRules rules;
+    TRY(within("built-in rules", rules.add(built_in)));
+    return rules;
+  }();
+  if (!standard)
+    return standard;
+  ScreenRules rules;
+  TRY(rules.add(toml));
+  rules.programs_.insert(rules.programs_.end(), standard->programs_.begin(),
+                         standard->programs_.end());
+  rules.rules_.insert(rules.rules_.end(), standard->rules_.begin(), standard->rules_.end());
+  return rules;
+}
+
+Result<ScreenRules> ScreenRules::load(const Path& file) {
+  return within(file.native(), parse(TRY(os::read_file_if_present(file))));
+}
+
+} // namespace detach

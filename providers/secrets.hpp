@@ -1,0 +1,23 @@
+// What of a launch may be written to disk for a later run. Secrets never are.
+#pragma once
+
+#include "core/environment.hpp"
+#include "providers/flags.hpp"
+
+namespace detach {
+
+/// Whether `word` holds something like API_KEY=..., "token": ... or a password in a URL.
+bool looks_secret(std::string_view word);
+
+struct SavedArguments {
+  Words words;
+  /// The names of the flags that were left out for looking secret.
+  Words withheld;
+};
+
+/// The flags without the prompt, without secrets, and without those listed in `first_run_only`.
+SavedArguments flags_to_save(const Arguments& arguments, std::string_view first_run_only);
+/// The variables that choose an agent's folder, model or endpoint.
+Words settings_to_save(const Environment& environment);
+
+} // namespace detach

@@ -1,0 +1,19 @@
+#include "providers/shell/shell.hpp"
+
+#include "core/os/spawn.hpp"
+
+namespace detach {
+
+Result<Invocation> Shell::invoke(LaunchWishes wishes) const {
+  SavedArguments saved;
+  for (const auto& word : wishes.arguments)
+    saved.words.push_back(looks_secret(word) ? "(withheld)" : word);
+  auto command = std::move(wishes.arguments);
+  if (command.empty())
+    command.push_back(wishes.environment.get("SHELL").value_or("/bin/sh"));
+  auto program = TRY(os::find_program(command.front(), wishes.environment, wishes.folder));
+  return Invocation{std::move(program), std::move(command), std::move(wishes.environment),
+                    std::move(saved)};
+}
+
+} // namespace detach

@@ -1,0 +1,127 @@
+#include "providers/tracker.hpp"
+
+#include <algorithm>
+
+namespace detach {
+namespace {
+
+/// Enough for an agent behind wrappers, without walking through a whole build.
+constexpr std::size_t most_candidates = 12;
+
+/// `leader` and its descendants in the same group, outermost first. An agent's tools are in other
+/// groups or come later, so an agent that they start is never taken for the session's.
+std::vector<os::Process> job_of(int leader) {
+  auto first = os::find_process(leader);
+  if (!first)
+    return {};
+  std::size_t taken = 0;
+  auto job = os::descendants(leader, [&](const os::Process& process) {
+    return process.group == first->group && ++taken < most_candidates;
+  });
+  job.insert(job.begin(), std::move(*first));
+  return job;
+}
+
+/// A script is known by its own name rather than its interpreter's.
+Words names_of(const os::Process& process) {
+  Words names{process.name};
+  const auto arguments = os::arguments_of(process.id.pid);
+  for (std::size_t index = 0; index < std::min<std::size_t>(arguments.size(), 2); ++index)
+    if (index == 0 || is_listed("node bun deno python python3 sh bash", names.back()))
+      names.push_back(Path{arguments[index]}.filename());
+  return names;
+}
+
+void summarise(const Transcript& transcript, Conversation& conversation) {
+  conversation.model = transcript.model ? transcript.model : conversation.model;
+  conversation.title = transcript.title ? transcript.title : conversation.title;
+  if (transcript.context_used_tokens)
+    conversation.context_used_tokens = transcript.context_used_tokens;
+  if (transcript.context_window)
+    conversation.context_window = transcript.context_window;
+}
+
+} // namespace
+
+AgentFacts Tracker::look(const TrackerQuery& query) {
+  const bool is_managed = query.provider != ProviderKind::shell;
+  AgentFacts facts{.program = is_managed ? std::string{name_of(query.provider)} : ""};
+  const int leader = is_managed ? query.program.pid : query.foreground;
+  const auto job = os::is_alive(query.program) ? job_of(leader) : std::vector<os::Process>{};
+  for (const auto& process : job) {
+    if (facts.program.empty())
+      facts.program = query.rules->recognise(names_of(process));
+    const auto kind = from_name<ProviderKind>(facts.program).value_or(ProviderKind::shell);
+    if (kind != ProviderKind::shell && look_at(process, kind, query, facts))
+      return last_ = facts;
+  }
+  // Before the agent shows itself and after it has gone, its transcript still tells the rest.
+  if (const auto& known = query.known; known && (is_managed || last_.process))
+    follow(agent_of(known->provider), *known, {{{known->id, known->transcript}}}, facts);
+  return last_ = facts;
+}
+
+bool Tracker::look_at(const os::Process& process, ProviderKind kind, const TrackerQuery& query,
+                      AgentFacts& facts) {
+  const auto& agent = agent_of(kind);
+  const auto pid = process.id.pid;
+  const auto home = agent.home(os::environment_of(pid), fmt::format("/proc/{}/cwd", pid));
+  auto sighting = agent.sight(process, home, query.known);
+  if (!sighting)
+    return false;
+  if (sighting->conversations.empty() && last_.process == process.id) {
+    facts = last_; // Caught in the middle of a change.
+    return true;
+  }
+  facts.process = process.id;
+  facts.status = sighting->status;
+  facts.watch = sighting->watch;
+  auto known = query.known.value_or(Conversation{});
+  known.provider = kind;
+  known.home = home;
+  follow(agent, std::move(known), std::move(*sighting), facts);
+  return true;
+}
+
+void Tracker::follow(const Agent& agent, Conversation conversation, Sighting sighting,
+                     AgentFacts& facts) {
+  const auto& open = sighting.conversations;
+  std::erase_if(readers_, [&](const auto& reader) {
+    return std::ranges::find(open, reader.first, &OpenConversation::id) == open.end();
+  });
+
+  const OpenConversation* current = nullptr;
+  Time latest;
+  for (const auto& candidate : open) {
+    auto& reader = readers_.try_emplace(candidate.id, agent.transcript_fold()).first->second;
+    const auto& transcript = reader.catch_up(candidate.transcript.value_or(""));
+    if (candidate.is_sub_agent) {
+      const auto* task = transcript.last_turn();
+      facts.background += task != nullptr && task->state == TurnState::working &&
+                          task->started_at >= candidate.opened_at;
+      continue;
+    }
+    const auto used_at = std::max(candidate.opened_at, transcript.used_at);
+    // A thread that appears during a turn, with no file yet, is a helper of that turn.
+    const auto* turn = facts.transcript.last_turn();
+    const bool is_helper = !candidate.transcript && turn != nullptr &&
+                           (turn->state == TurnState::working || turn->changed_at > used_at);
+    if (current == nullptr || (used_at > latest && !is_helper)) {
+      current = &candidate;
+      latest = used_at;
+      facts.transcript = transcript;
+    }
+  }
+  if (current == nullptr)
+    return;
+  if (current->id != conversation.id)
+    conversation = {conversation.provider, current->id, conversation.home};
+  if (current->transcript)
+    conversation.transcript = current->transcript;
+  summarise(facts.transcript, conversation);
+  if (auto title = agent.find_title(conversation))
+    conversation.title = std::move(title);
+  facts.conversation = std::move(conversation);
+}
+
+} // namespace detach

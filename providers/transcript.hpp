@@ -1,0 +1,76 @@
+// Following an agent's transcript: a JSONL file that only grows, and can reach hundreds of MB.
+#pragma once
+
+#include "core/json.hpp"
+#include "core/session/record.hpp"
+
+#include <deque>
+
+namespace detach {
+
+struct Turn {
+  std::string id;
+  TurnState state = TurnState::working;
+  Time started_at;
+  /// Of the last record that moved it on.
+  Time changed_at;
+  /// The start of the prompt.
+  std::string prompt;
+  /// The agent's last message.
+  std::string reply;
+  /// The model has said that this message is its last.
+  bool reply_is_final = false;
+  std::optional<std::string> error;
+  /// Agents that it left working in the background.
+  int background = 0;
+
+  bool operator==(const Turn&) const = default;
+};
+
+/// What the records so far add up to.
+struct Transcript {
+  std::optional<std::string> model;
+  std::optional<std::string> title;
+  bool title_is_users = false;
+  std::optional<std::int64_t> context_used_tokens;
+  std::optional<std::int64_t> context_window;
+  /// When its user last turned to this conversation.
+  Time used_at;
+  /// The latest few, oldest first.
+  std::deque<Turn> turns;
+  /// The message that the last turn's `reply` is made of.
+  std::string reply_message;
+  std::uint64_t bytes = 0;
+
+  Turn& begin_turn(std::string_view id, Time at);
+  const Turn* last_turn() const { return turns.empty() ? nullptr : &turns.back(); }
+  bool operator==(const Transcript&) const = default;
+};
+
+inline constexpr std::size_t kept_prompt_bytes = 1024;
+
+/// Reads lines in pieces, so that memory does not grow with the file. A line past the limit is
+/// skipped. Returns the offset after the last whole line.
+std::uint64_t read_lines(int fd, std::uint64_t offset,
+                         const std::function<bool(std::string_view)>& take_while_true);
+
+/// Calls `find` with each of the first records of `file` until it returns true.
+void search_first_records(const Path& file, const std::function<bool(json::View)>& find);
+
+class TranscriptReader {
+public:
+  using Fold = void (*)(json::View record, Transcript& transcript);
+
+  explicit TranscriptReader(Fold fold) : fold_(fold) {}
+
+  /// Reads what was appended to `file`, which may have moved, and starts over if it was replaced.
+  const Transcript& catch_up(const Path& file);
+
+private:
+  Fold fold_;
+  Transcript transcript_;
+  std::uint64_t inode_ = 0;
+  std::uint64_t offset_ = 0;
+};
+
+} // namespace detach

@@ -1,0 +1,10 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(detach_actors STATIC ${sources})
+target_link_libraries(
+  detach_actors
+  PUBLIC detach_providers detach_transports ${CAF_CORE} Threads::Threads
+  PRIVATE PkgConfig::systemd)
+
+add_executable(detachd main.cpp)
+target_link_libraries(detachd PRIVATE detach_actors)

@@ -1,0 +1,75 @@
+// detachd: the supervisor. It holds all policy and no terminal, so it may die at any moment.
+#include "actors/messages.hpp"
+#include "core/os/signals.hpp"
+#include "core/protocol/daemon_socket.hpp"
+#include "core/version.hpp"
+#include "transports/transport.hpp"
+
+#include <caf/actor_system_config.hpp>
+#include <caf/scoped_actor.hpp>
+
+#include <csignal>
+
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace detach {
+namespace {
+
+Result<DaemonClaim> take_claim(const Paths& paths, bool inherited) {
+  if (!inherited) {
+    TRY(os::claim_private_folder(paths.state_root));
+    return within("a supervisor may already run", claim_daemon_socket(paths));
+  }
+  TRY(os::leave_parent());
+  DaemonClaim claim{os::Fd{3}, os::Fd{4}};
+  for (const int fd : {claim.lock.get(), claim.listener.get()})
+    fcntl(fd, F_SETFD, FD_CLOEXEC);
+  return claim;
+}
+
+Result<> serve(bool inherited) {
+  const auto paths = TRY(Paths::from(Environment::current()));
+  const auto claim = TRY(take_claim(paths, inherited));
+  open_log(paths.daemon_log());
+  log("detachd {} started as process {}", version, getpid());
+
+  for (const int signal : {SIGPIPE, SIGXFSZ, SIGHUP})
+    std::signal(signal, SIG_IGN);
+  // Each live session takes a few descriptors. Programs get their caller's limits, not these.
+  os::apply_limits({{.resource = RLIMIT_NOFILE}, {.resource = RLIMIT_FSIZE}});
+  transport_named(Config{}.transport); // It notes where its holder is.
+  const auto signals = TRY(os::Signals::open({SIGTERM, SIGINT}));
+  const auto reactor = TRY(Reactor::start());
+
+  caf::actor_system_config config;
+  // The default scheduler polls for work, and wakes some 200 times a second to do so.
+  config.set("scheduler.policy", caf::atom("sharing"));
+  config.set("scheduler.max-threads", 2);
+  caf::actor_system system{config};
+  // Nothing needs saving on the way out, and a worker may be stuck on a dead mount.
+  const auto exit = [] { _exit(0); };
+  const auto supervisor = spawn_supervisor(
+      {system, *reactor}, {paths, claim.listener.get(), claim.lock.get(), signals.fd(), exit});
+  caf::scoped_actor {
+    system
+  } -> wait_for(supervisor);
+  log("the supervisor failed; the holders will start another");
+  _exit(1);
+}
+
+} // namespace
+} // namespace detach
+
+int main(int count, char** arguments) {
+  using namespace detach;
+  const std::string_view option = count > 1 ? arguments[1] : "";
+  if (count > 1 && option != inherit_claim_flag) {
+    fmt::print("detachd {}: the supervisor; 'detach' starts it when it is needed\n", version);
+    return option == "--version" || option == "--help" ? 0 : 1;
+  }
+  fmt::print(stderr, "detachd: {}\n", serve(count > 1).error().message);
+  return 1;
+}

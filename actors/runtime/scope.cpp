@@ -1,0 +1,53 @@
+#include "actors/runtime/scope.hpp"
+
+#include <algorithm>
+
+namespace detach {
+namespace {
+
+/// A message may already be on its way when its subscription is dropped, so it holds this weakly.
+struct Cancellable {
+  Task task;
+  Subscription source;
+};
+
+Task unless_cancelled(const std::shared_ptr<Cancellable>& cancellable) {
+  return [weak = std::weak_ptr{cancellable}] {
+    if (const auto alive = weak.lock())
+      alive->task();
+  };
+}
+
+} // namespace
+
+Subscription Scope::after(Duration delay, Task task) {
+  auto timer = std::make_shared<Cancellable>(std::move(task));
+  ports_.post_after(delay, unless_cancelled(timer));
+  return timer;
+}
+
+Subscription Scope::when_ready(int fd, short events, Task task) {
+  auto wait = std::make_shared<Cancellable>(std::move(task));
+  wait->source =
+      reactor_.when_ready(fd, events, std::bind_front(ports_.post, unless_cancelled(wait)));
+  return wait;
+}
+
+Subscription Scope::when_changed(const Path& path, Task task) {
+  auto watch = std::make_shared<Cancellable>(std::move(task));
+  watch->source =
+      reactor_.when_changed(path, std::bind_front(ports_.post, unless_cancelled(watch)));
+  return watch;
+}
+
+void Alarm::set(std::optional<Time> time) {
+  if (!time || (rings_at_ && *rings_at_ <= *time))
+    return;
+  rings_at_ = time;
+  timer_ = scope_.after(std::clamp(*time - now() + 1ms, 1ms, longest_duration), [this] {
+    rings_at_.reset();
+    task_();
+  });
+}
+
+} // namespace detach

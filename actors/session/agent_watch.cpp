@@ -1,0 +1,48 @@
+#include "actors/session/agent_watch.hpp"
+
+namespace detach {
+
+void AgentWatch::refresh(Task then) {
+  if (then)
+    waiting_.push_back(std::move(then));
+  again_ = looking_;
+  if (std::exchange(looking_, true))
+    return;
+  if (!tracker_)
+    tracker_ = std::make_shared<Tracker>();
+  scope_.offload([tracker = tracker_, query = ports_.query()] { return tracker->look(query); },
+                 [this, waiting = std::exchange(waiting_, {})](AgentFacts facts) {
+                   looking_ = false;
+                   // What changed between the look and a new watch would otherwise be missed.
+                   if (facts.watch != watched_) {
+                     watched_ = facts.watch;
+                     subscribe();
+                     again_ = true;
+                   }
+                   ports_.found(std::move(facts));
+                   for (const auto& task : waiting)
+                     task();
+                   if (again_ && !looking_)
+                     refresh();
+                 });
+}
+
+void AgentWatch::rest() {
+  tracker_.reset();
+  watched_.clear();
+  watches_.clear();
+}
+
+void AgentWatch::subscribe() {
+  std::vector<Subscription> fresh;
+  fresh.reserve(watched_.size());
+  // The change may be that a missing folder has appeared, which now can be watched itself.
+  for (const auto& path : watched_)
+    fresh.push_back(scope_.when_changed(path, [this] {
+      subscribe();
+      refresh();
+    }));
+  watches_ = std::move(fresh);
+}
+
+} // namespace detach

@@ -1,0 +1,216 @@
+#include "actors/session/ask.hpp"
+
+#include <algorithm>
+
+namespace detach {
+namespace {
+
+using protocol::Outcome;
+
+/// Input this fresh may not have reached the screen or the state yet.
+constexpr Duration input_echo_time = 500ms;
+/// Both agents say that they are blocked at once, but hold the dialog back until typing has paused.
+constexpr Duration dialog_time = 3s;
+/// How far the screen may trail the state.
+constexpr Duration frame_time = 400ms;
+constexpr Duration enter_interval = 2s;
+constexpr int most_enters = 4;
+constexpr Duration taking_time = 20s;
+/// How far the state and the transcript may lag behind each other.
+constexpr Duration agreement_time = 3s;
+constexpr std::size_t compared_bytes = 60;
+
+AskStep wake_at(Time time) {
+  return {.wake_at = time};
+}
+
+AskStep conclude(Result<protocol::Answer> outcome) {
+  return {.outcome = std::move(outcome)};
+}
+
+/// Agents rewrap and reindent a prompt, so only its visible ASCII is compared.
+std::string essence(std::string_view text, std::size_t limit) {
+  std::string kept;
+  for (const char byte : text)
+    if (byte > ' ' && byte < 0x7F && kept.size() < limit)
+      kept += byte;
+  return kept;
+}
+
+/// Any witness of a dialog is enough to keep from typing, even one that does not decide the state.
+std::optional<std::string> dialog_kind(const SessionFacts& facts, const Activity& activity) {
+  if (activity.state == State::blocked)
+    return activity.blocked_on;
+  for (const auto* signal : {&facts.agent.status, &facts.screen})
+    if (*signal && (*signal)->state == State::blocked && activity.state != State::working)
+      return (*signal)->kind;
+  return std::nullopt;
+}
+
+/// An agent whose only work is in the background, such as a server, takes prompts as usual.
+bool is_at_rest(const SessionFacts& facts, const Activity& activity) {
+  const auto& agent = facts.agent;
+  const auto* turn = agent.transcript.last_turn();
+  const bool left_work_behind = turn != nullptr && turn->state != TurnState::working &&
+                                (turn->background > 0 || activity.source == "background" ||
+                                 (agent.status && agent.status->kind == "background"));
+  return activity.state == State::idle || activity.state == State::done || left_work_behind;
+}
+
+} // namespace
+
+Result<Ask> Ask::create(std::string prompt) {
+  std::erase(prompt, '\r');
+  if (trim(prompt).empty())
+    return fail(Code::invalid, "the prompt is empty");
+  if (prompt.size() > limits::input_bytes)
+    return fail(Code::invalid, "the prompt has {} bytes; the limit is {}", prompt.size(),
+                limits::input_bytes);
+  // A control character would be a key to the agent, and could end the paste early.
+  return Ask{printable_lines(trim(prompt))};
+}
+
+AskStep Ask::advance(const SessionFacts& facts, const Activity& activity, const ScreenRules& rules,
+                     Time now) {
+  const Scene scene{facts, activity, rules, now};
+  const auto* turn = find_turn(facts.agent.transcript);
+  if (turn != nullptr && turn->state != TurnState::working)
+    return await_end(scene, *turn);
+  if (!facts.is_running())
+    return conclude(fail(Code::ended, "{} ended before it {}", facts.meta().session_name,
+                         is_submitted() ? "answered" : "was asked"));
+  if (const auto kind = dialog_kind(facts, activity))
+    return await_question(scene, *kind);
+  blocked_at_.reset();
+  if (turn != nullptr)
+    return await_end(scene, *turn);
+  if (turn_id_)
+    return conclude(fail(Code::failed, "the agent left the conversation before it answered"));
+  return is_submitted() ? await_taking(scene) : await_readiness(scene);
+}
+
+AskStep Ask::await_readiness(const Scene& scene) {
+  const auto& [facts, activity, rules, now] = scene;
+  const auto& observed = facts.observed;
+  if (!from_name<ProviderKind>(facts.agent.program))
+    return conclude(fail(Code::refused,
+                         "neither Claude Code nor Codex runs in {}; use run and wait for others",
+                         facts.meta().session_name));
+  const bool input_settled = facts.memo.state_since > observed.input_at;
+  if (!facts.agent.process || !is_at_rest(facts, activity)) {
+    look_.reset();
+    return {};
+  }
+  if (!input_settled && now < observed.input_at + input_echo_time) {
+    look_.reset();
+    return wake_at(observed.input_at + input_echo_time);
+  }
+  if (!look_) {
+    look_ = observed.look + 1;
+    return {.look = holder::Look{*look_}};
+  }
+  if (observed.look < *look_)
+    return {};
+
+  // With no input box in sight, whatever was last typed may have opened something else.
+  const auto draft = rules.draft(facts.agent.program, observed.screen);
+  if (draft ? !draft->empty() : !input_settled) {
+    if (now < facts.memo.state_since + frame_time)
+      return wake_at(facts.memo.state_since + frame_time);
+    return conclude(fail(Code::refused, "{0} has {1}, so nothing was typed; see 'detach read {0}'",
+                         facts.meta().session_name,
+                         draft ? "a draft in its input box" : "no input box on screen"));
+  }
+  submitted_at_ = now;
+  return {.type = protocol::Send{prompt_, true}, .wake_at = now + enter_interval};
+}
+
+AskStep Ask::await_taking(const Scene& scene) {
+  const auto& [facts, activity, rules, now] = scene;
+  if (!is_at_rest(facts, activity) && activity.state != State::unknown)
+    return {};
+  const auto next_enter = *submitted_at_ + enter_interval * (enters_ + 1);
+  if (enters_ < most_enters && now < next_enter)
+    return wake_at(next_enter);
+  if (enters_ < most_enters) {
+    ++enters_;
+    // An agent that read the text and its Enter together may have taken that for a line break.
+    const auto draft = rules.draft(facts.agent.program, facts.observed.screen);
+    const bool is_stuck = draft != "" && facts.observed.typed_at < *submitted_at_ &&
+                          facts.memo.state_since <= *submitted_at_;
+    return {.type = is_stuck ? std::optional{protocol::Send{"\r"}} : std::nullopt,
+            .wake_at = now + enter_interval};
+  }
+  if (now < *submitted_at_ + taking_time)
+    return wake_at(*submitted_at_ + taking_time);
+  return conclude(fail(Code::failed, "{0} started no turn for the prompt; see 'detach read {0}'",
+                       facts.meta().session_name));
+}
+
+AskStep Ask::await_end(const Scene& scene, const Turn& turn) {
+  const auto& [facts, activity, rules, now] = scene;
+  const bool rests = is_at_rest(facts, activity);
+  const bool ended = turn.state != TurnState::working;
+  if (!rests && !ended) {
+    turn_ended_at_.reset();
+    return {};
+  }
+  // Wait a little for the second witness, so that the caller's next command sees the turn over.
+  const bool agree = rests && (ended || turn.reply_is_final);
+  turn_ended_at_ = turn_ended_at_.value_or(now);
+  if (!agree && now < *turn_ended_at_ + agreement_time)
+    return wake_at(*turn_ended_at_ + agreement_time);
+
+  if (turn.error) {
+    auto failed = answer(scene, Outcome::failed);
+    failed.error = turn.error;
+    return conclude(failed);
+  }
+  if (turn.state == TurnState::interrupted || (!ended && !turn.reply_is_final))
+    return conclude(answer(scene, Outcome::interrupted));
+  auto answered = answer(scene, Outcome::answered);
+  answered.reply = turn.reply;
+  return conclude(answered);
+}
+
+AskStep Ask::await_question(const Scene& scene, const std::string& kind) {
+  look_.reset();
+  blocked_at_ = blocked_at_.value_or(scene.now);
+  const auto& screen = scene.facts.screen;
+  const auto drawn_at = screen && screen->state == State::blocked ? screen->at + frame_time
+                                                                  : *blocked_at_ + dialog_time;
+  if (scene.now < drawn_at)
+    return wake_at(drawn_at);
+  auto blocked = answer(scene, Outcome::blocked);
+  blocked.blocked_on = kind;
+  blocked.question = dialog_text(scene.facts.observed.screen);
+  return conclude(blocked);
+}
+
+const Turn* Ask::find_turn(const Transcript& transcript) {
+  const auto is_ours = [&](const Turn& turn) {
+    if (turn_id_)
+      return turn.id == *turn_id_;
+    return submitted_at_ && turn.started_at >= *submitted_at_ && !turn.prompt.empty() &&
+           essence(turn.prompt, kept_prompt_bytes)
+               .contains(essence(cut_to_bytes(prompt_, kept_prompt_bytes / 2), compared_bytes));
+  };
+  const auto turn = std::ranges::find_if(transcript.turns, is_ours);
+  if (turn == transcript.turns.end())
+    return nullptr;
+  turn_id_ = turn->id;
+  return &*turn;
+}
+
+protocol::Answer Ask::answer(const Scene& scene, Outcome outcome) const {
+  const auto& meta = scene.facts.meta();
+  protocol::Answer answer{.session_name = meta.session_name,
+                          .outcome = outcome,
+                          .submitted = is_submitted(),
+                          .agent_turn_id = turn_id_};
+  if (meta.conversation)
+    answer.agent_session_id = meta.conversation->id;
+  return answer;
+}
+
+} // namespace detach

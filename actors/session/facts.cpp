@@ -1,0 +1,222 @@
+#include "actors/session/facts.hpp"
+
+#include "core/session/names.hpp"
+
+namespace detach {
+namespace {
+
+constexpr std::size_t longest_remark = 500;
+
+Status stored_status(const SessionFacts& facts) {
+  if (facts.launching)
+    return *facts.launching;
+  if (const auto* ending = facts.ending())
+    return status_after(*ending);
+  if (facts.meta().dismissed)
+    return Status::stopped;
+  return from_name<Status>(facts.meta().mark.value_or("")).value_or(Status::running);
+}
+
+std::optional<ProgramStatus> program_status(const SessionFacts& facts) {
+  if (facts.observed.status_at < facts.memo.agent_left_at || facts.is_set("DETACH_NO_OSC7501"))
+    return std::nullopt;
+  return parse_program_status(facts.observed.status, facts.observed.status_at);
+}
+
+/// The last turn, if this run took it. One that was killed looks open for ever after a resume.
+const Turn* current_turn(const SessionFacts& facts) {
+  const auto* turn = facts.agent.transcript.last_turn();
+  const auto& run = facts.stored.run;
+  return turn != nullptr && run && turn->changed_at >= run->started_at ? turn : nullptr;
+}
+
+std::optional<Signal> transcript_signal(const SessionFacts& facts) {
+  const auto* turn = current_turn(facts);
+  if (turn == nullptr)
+    return std::nullopt;
+  if (turn->background > 0)
+    return Signal{State::working, turn->changed_at, "",
+                  fmt::format("{} in the background", turn->background)};
+  return Signal{turn->state == TurnState::working ? State::working : State::idle, turn->changed_at,
+                "", fmt::format("turn {}", name_of(turn->state))};
+}
+
+/// A transcript alone cannot tell: a turn that is cut short early leaves no end in it.
+std::optional<TurnState> turn_state(const SessionFacts& facts, const Activity& activity) {
+  const auto state = activity.state;
+  const auto* turn = facts.agent.transcript.last_turn();
+  if (turn == nullptr)
+    return std::nullopt;
+  if (state == State::working || is_listed("permission question", activity.blocked_on))
+    return TurnState::working;
+  if (turn->state != TurnState::working || state == State::unknown || state == State::blocked)
+    return turn->state;
+  return turn->reply_is_final || facts.memo.answered_at >= turn->started_at
+             ? TurnState::waiting
+             : TurnState::interrupted;
+}
+
+bool is_answer_ready(const SessionFacts& facts, State state) {
+  const auto seen_at =
+      std::max({facts.observed.attached_at, facts.observed.input_at, facts.memo.taken_at});
+  const bool at_rest = state == State::idle || (state == State::done && facts.is_running());
+  return at_rest && !facts.is_asked && facts.memo.answered_at != Time{} &&
+         facts.memo.answered_at >= seen_at && facts.memo.answered_at > facts.memo.taken_at;
+}
+
+std::optional<std::string> last_error(const SessionFacts& facts) {
+  if (const auto* turn = facts.agent.transcript.last_turn(); turn != nullptr && turn->error)
+    return turn->error;
+  if (const auto status = program_status(facts); status && status->failed)
+    return status->signal.detail.empty() ? "the program reported an error" : status->signal.detail;
+  if (facts.observed.log_error)
+    return "the retained log: " + *facts.observed.log_error;
+  return facts.stored.damage ? facts.stored.damage : facts.store_error;
+}
+
+/// What an agent or a file says must be safe to print, and short.
+std::optional<std::string> remark(const std::optional<std::string>& text) {
+  if (!text || text->empty())
+    return std::nullopt;
+  return printable(cut_to_bytes(*text, longest_remark));
+}
+
+void describe_identity(const SessionFacts& facts, Record& record) {
+  const auto& meta = facts.meta();
+  record.provider = meta.provider;
+  record.session_name = meta.session_name;
+  record.name = short_name(meta.session_name);
+  if (facts.stored.damage)
+    return;
+  record.display_name = meta.display_name;
+  record.session_color = meta.session_color;
+  record.meta_status = stored_status(facts);
+  const auto& project = meta.project_dir.native();
+  record.project_dir = is_utf8(project) ? project : printable(project);
+  record.created_at = format_time(meta.created_at);
+  record.transport = meta.transport;
+  record.host = meta.host;
+  record.title = remark(facts.observed.title);
+  if (const auto& conversation = meta.conversation) {
+    record.agent_session_id = conversation->id;
+    record.model = remark(conversation->model);
+    record.context_used_tokens = conversation->context_used_tokens;
+    record.context_window = conversation->context_window;
+    if (conversation->title)
+      record.title = remark(conversation->title);
+  }
+}
+
+void describe_runtime(const SessionFacts& facts, Record& record) {
+  auto health = health_of(facts);
+  record.effective_status = health.status;
+  record.health_reason = health.reason;
+  record.health_actions = std::move(health.actions);
+  record.reconcile_action = health.repair;
+  record.ownership_proven = health.ownership_proven;
+  record.cleanup_eligible = health.cleanup_eligible;
+  if (health.status == Status::collision)
+    record.session_color.reset();
+  if (const auto* ending = facts.ending()) {
+    record.finished_at = format_time(ending->time);
+    record.exit_status = ending->status;
+  }
+  if (const auto& run = facts.stored.run) {
+    record.worker_pid = run->holder.pid;
+    record.provider_pid = run->program.pid;
+  }
+  if (facts.findings.heartbeat_at)
+    record.worker_heartbeat_at = format_time(*facts.findings.heartbeat_at);
+  if (record.allows(Action::attach)) {
+    record.heartbeat_fresh = facts.findings.heartbeat_fresh;
+    record.clients = facts.observed.clients;
+  }
+}
+
+} // namespace
+
+const Ending* SessionFacts::ending() const {
+  return stored.run && stored.run->ending && !launching ? &*stored.run->ending : nullptr;
+}
+
+bool SessionFacts::is_set(std::string_view variable) const {
+  return Environment{meta().settings}.get(variable).value_or("0") != "0";
+}
+
+bool SessionFacts::is_running() const {
+  return launching || (ending() == nullptr &&
+                       (findings.holder == HolderEvidence::ours ||
+                        findings.holder == HolderEvidence::wrong_token || findings.program_alive));
+}
+
+Health health_of(const SessionFacts& facts) {
+  const auto& meta = facts.meta();
+  const bool ended = facts.ending() != nullptr;
+  return judge_health({
+      .metadata_usable = !facts.stored.damage,
+      .on_other_host = !facts.stored.damage && meta.machine_id != os::machine_id(),
+      .degraded = facts.degraded,
+      .stored = stored_status(facts),
+      .holder = ended ? HolderEvidence::gone : facts.findings.holder,
+      .program_alive = !ended && facts.findings.program_alive,
+      .heartbeat_fresh = facts.findings.heartbeat_fresh,
+      .has_conversation = meta.conversation.has_value(),
+  });
+}
+
+ActivityEvidence activity_evidence(const SessionFacts& facts) {
+  const auto status = program_status(facts);
+  return {.ended = !facts.is_running(),
+          .is_agent = facts.is_agent,
+          .program = status ? std::optional{status->signal} : std::nullopt,
+          .status_file = facts.agent.status,
+          .screen = facts.screen,
+          .report = facts.memo.report,
+          .transcript = transcript_signal(facts),
+          .output_at = facts.observed.output_at,
+          .background = facts.agent.background};
+}
+
+Memo remember(const SessionFacts& facts, const Activity& activity, Time now) {
+  auto memo = facts.memo;
+  const bool is_told = activity.source != "output" && activity.source != "none";
+  const auto* turn = current_turn(facts);
+  const auto status = program_status(facts);
+  if (status && status->ends_turn)
+    memo.answered_at = std::max(memo.answered_at, status->signal.at);
+  if (turn != nullptr && turn->state == TurnState::waiting && memo.answered_at < turn->started_at)
+    memo.answered_at = turn->changed_at;
+
+  // Without a transcript, a turn is whatever lies between being told of work and of rest.
+  const bool was_busy = memo.state == State::working || memo.state == State::blocked;
+  const bool rests = activity.state == State::idle || activity.state == State::done;
+  if (was_busy && memo.state_is_told && rests && is_told && !facts.meta().conversation)
+    memo.answered_at = now;
+  if (activity.state != memo.state || memo.state_since == Time{}) {
+    memo.state = activity.state;
+    memo.state_since = facts.ending() != nullptr ? facts.ending()->time : now;
+  }
+  memo.state_is_told = is_told;
+  return memo;
+}
+
+Summary summarize(const SessionFacts& facts, const Activity& activity) {
+  Summary summary{.meta = facts.meta(),
+                  .state_since = facts.memo.state_since,
+                  .viewed_from = facts.observed.viewed_from,
+                  .typed_at = facts.observed.typed_at};
+  auto& record = summary.record;
+  describe_identity(facts, record);
+  describe_runtime(facts, record);
+  record.state = activity.state;
+  record.state_source = activity.source;
+  record.blocked_on = remark(activity.blocked_on);
+  record.answer_ready = is_answer_ready(facts, activity.state);
+  record.last_error = remark(last_error(facts));
+  record.agent_turn_state = turn_state(facts, activity);
+  if (const auto* turn = facts.agent.transcript.last_turn())
+    record.agent_turn_id = remark(turn->id);
+  return summary;
+}
+
+} // namespace detach

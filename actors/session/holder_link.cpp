@@ -1,0 +1,87 @@
+#include "actors/session/holder_link.hpp"
+
+namespace detach {
+
+void HolderLink::open(const Meta& meta, const Run& run) {
+  close();
+  transport_ = &transport_named(meta.transport);
+  identifier_ = meta.session_name;
+  run_ = run;
+  connect();
+}
+
+void HolderLink::close() {
+  next_.reset();
+  channel_ = {};
+  run_.reset();
+  commands_.clear();
+  established_ = false;
+  pause_ = {};
+}
+
+Result<Channel> HolderLink::reach() const {
+  if (!run_)
+    return fail(Code::ended, "it has no holder");
+  auto channel = transport_->connect(paths_, identifier_);
+  if (!channel)
+    revive();
+  return channel;
+}
+
+void HolderLink::revive() const {
+  if (run_)
+    transport_->revive(*run_);
+}
+
+void HolderLink::connect() {
+  channel_ = reach().value_or(Channel{});
+  if (!channel_) {
+    retry();
+    return;
+  }
+  channel_.queue_line(protocol::request_body(holder::Supervise{}).dump());
+  pump();
+}
+
+void HolderLink::retry() {
+  next_.reset();
+  channel_ = {};
+  established_ = false;
+  pause_ = std::clamp<Duration>(pause_ * 2, 10ms, 30s);
+  if (os::is_alive(run_->holder))
+    next_ = scope_.after(pause_, [this] { connect(); });
+}
+
+void HolderLink::pump() {
+  if (!channel_)
+    return;
+  if (established_)
+    for (const auto& command : std::exchange(commands_, {}))
+      channel_.queue_line(command);
+  // After a failed write, the holder's last words may still be there to read.
+  if (!channel_.flush())
+    channel_.discard_unsent();
+  next_ = scope_.when_ready(channel_.fd(), channel_.events(), [this] {
+    if (receive())
+      pump();
+    else
+      retry();
+  });
+}
+
+Result<> HolderLink::receive() {
+  TRY(channel_.receive());
+  // Observing may close the link.
+  while (channel_) {
+    const auto line = TRY(channel_.next_line());
+    if (!line)
+      break;
+    auto observation = TRY(json::parse<holder::Observation>(*line));
+    established_ = true;
+    pause_ = {};
+    observe_(std::move(observation));
+  }
+  return {};
+}
+
+} // namespace detach

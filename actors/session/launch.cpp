@@ -1,0 +1,119 @@
+#include "actors/session/launch.hpp"
+
+#include "actors/session/worktree.hpp"
+#include "core/encoding.hpp"
+#include "core/protocol/terminal_requests.hpp"
+#include "core/session/names.hpp"
+#include "core/session/project.hpp"
+#include "core/store/retained_log.hpp"
+#include "transports/transport.hpp"
+
+namespace detach {
+namespace {
+
+constexpr std::size_t last_words_lines = 8;
+constexpr std::size_t last_words_bytes = 800;
+
+Result<Path> physical_folder(const Path& folder) {
+  std::error_code error;
+  auto physical = std::filesystem::canonical(folder, error);
+  if (!folder.is_absolute())
+    return fail(Code::invalid, "the folder '{}' is not an absolute path", folder.native());
+  if (error)
+    return fail_with(error, "cannot start in {}", folder.native());
+  return physical;
+}
+
+void name_session(Meta& meta, const std::optional<std::string>& name) {
+  if (!name && meta.provider != ProviderKind::shell) {
+    meta.family = family_of_project(meta.provider, meta.project_dir);
+    return;
+  }
+  meta.typed_name = name ? *name : default_shell_name(meta.project_dir);
+  meta.family = family_of_name(meta.provider, meta.typed_name);
+  if (meta.typed_name != meta.family && (name || meta.typed_name != short_name(meta.family)))
+    meta.display_name = meta.typed_name;
+}
+
+} // namespace
+
+Result<StartPlan> plan_start(protocol::Start request, const Settings& settings) {
+  if (settings.config_error)
+    return Failure{*settings.config_error};
+  auto& caller = request.caller;
+  Meta meta{.provider = request.provider,
+            .transport = caller.transport.value_or(settings.config.transport),
+            .host = os::host_name(),
+            .machine_id = os::machine_id(),
+            .shared = request.shared,
+            .size = caller.size,
+            .created_at = now(),
+            .run_token = random_token()};
+  TRY(check_transport(meta.transport));
+  TRY(protocol::check_size(meta.size));
+  if (request.name)
+    TRY(check_name(*request.name));
+  meta.cwd = TRY(physical_folder(request.cwd));
+  meta.project_dir = project_root(meta.cwd);
+  if (meta.provider != ProviderKind::shell)
+    meta.cwd = meta.project_dir;
+
+  const auto environment =
+      caller.environment ? Environment{std::move(*caller.environment)} : Environment::current();
+  const auto invoke = [&] {
+    return provider_of(meta.provider).invoke({request.arguments, meta.cwd, environment});
+  };
+  auto invocation = TRY(invoke());
+  // Only now, so that a refused flag leaves no worktree behind.
+  if (request.worktree) {
+    meta.project_dir = TRY(ensure_worktree(meta.project_dir, *request.worktree, environment));
+    meta.cwd = meta.project_dir;
+    invocation = TRY(invoke());
+  }
+  name_session(meta, request.name);
+  meta.branch = current_branch(meta.project_dir);
+  meta.arguments = invocation.saved.words;
+  meta.withheld = invocation.saved.withheld;
+  meta.settings = settings_to_save(environment);
+  meta.conversation = invocation.conversation;
+  return StartPlan{std::move(meta), std::move(invocation), std::move(caller),
+                   request.name.has_value(), request.or_join};
+}
+
+Result<Run> launch_holder(const Paths& paths, const Meta& meta, const Invocation& invocation,
+                          const protocol::Caller& caller, const Config& config) {
+  const bool is_agent = meta.provider != ProviderKind::shell;
+  holder::Launch launch{
+      .paths = paths,
+      .session_name = meta.session_name,
+      .session_folder = paths.session(meta),
+      .run_token = meta.run_token,
+      .program = invocation.program,
+      .arguments = invocation.arguments,
+      .environment = session_environment(invocation.environment, meta).entries(),
+      .cwd = meta.cwd,
+      .inheritance = caller.inheritance,
+      .size = meta.size,
+      .history_lines = config.history_lines,
+      .is_agent = is_agent,
+      .awaits_viewer = caller.attaching,
+  };
+  if (is_agent && !meta.shared)
+    launch.project_lock = paths.project_lock(meta.project_dir);
+  return transport_named(meta.transport).launch(launch);
+}
+
+Failure early_exit(const Paths& paths, const Meta& meta, int status) {
+  const auto output = strip_styles(read_retained_log(paths.session(meta)));
+  Words lines;
+  for (const auto line : split(last_lines(output, last_words_lines), '\n'))
+    if (!trim(line).empty())
+      lines.emplace_back(trim(line));
+  const auto words = join(lines, " | ");
+  return fail(Code::failed, "{} exited at once with status {}: {}; see 'detach logs {}'",
+              name_of(meta.provider), status,
+              words.empty() ? "no output" : cut_to_bytes(words, last_words_bytes),
+              meta.session_name);
+}
+
+} // namespace detach

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "actors/call.hpp"
+#include "core/os/files.hpp"
+#include "core/size.hpp"
+
+namespace detach {
+
+/// Whether a session without a holder can still answer `op`.
+bool is_answered_from_log(std::string_view op);
+/// Answers `logs`, `read` or `wait` from the retained log in `folder`. It blocks.
+Result<> answer_from_log(const Call& call, const Path& folder, Size size);
+
+} // namespace detach

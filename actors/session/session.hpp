@@ -1,0 +1,115 @@
+// One session, from its launch to its deletion: it gathers the facts, publishes what they add up
+// to, and serves the calls about it. Calls that change it run one at a time.
+#pragma once
+
+#include "actors/session/agent_watch.hpp"
+#include "actors/session/launch.hpp"
+#include "actors/session/waiters.hpp"
+
+#include <deque>
+
+namespace detach {
+
+/// What a session actor begins with.
+struct SessionSeed {
+  StoredSession stored;
+  Settings settings;
+  bool degraded = false;
+  /// For a new session, which is not stored yet, with the call that asked for it.
+  std::optional<std::pair<StartPlan, Call>> start;
+};
+
+class Session {
+public:
+  /// Its way to the supervisor and to its child actors.
+  struct Ports {
+    std::function<void(Summary)> publish;
+    Task removed;
+    /// Starts the health probe afresh, or ends it.
+    std::function<void(bool wanted)> set_probe;
+    std::function<void(int ticket)> examine;
+  };
+
+  Session(Scope& scope, Paths paths, SessionSeed seed, Ports ports);
+  void begin();
+
+  void handle(const Call& call);
+  void take_findings(Findings findings);
+  void reconfigure(Settings settings);
+  void degrade();
+  /// Someone is looking at the record, so its heartbeat should be recent.
+  void freshen();
+  /// The supervisor is leaving on purpose.
+  void say_goodbye();
+  const StoredSession& stored() const { return facts_.stored; }
+
+private:
+  using Operation = Result<> (Session::*)(const Call&);
+
+  // session.cpp: from facts to the record.
+  void observe(holder::Observation observation);
+  void take_agent(AgentFacts agent);
+  void read_screen();
+  void update();
+  void settle();
+  void wind_down();
+  void save(std::function<void(Result<>)> then = {});
+  TrackerQuery tracker_query() const;
+  protocol::Listing listing() const { return protocol::Listing::of(summary_); }
+
+  // session_calls.cpp: calls that change nothing.
+  Result<> dispatch(const Call& call);
+  Result<> reach_terminal(const Call& call, int attempt);
+  Result<> report(const Call& call);
+  /// Runs `then` once the probe has looked again.
+  void recheck(Task then);
+
+  // session_operations.cpp: calls that change it, one at a time.
+  void enqueue(const Call& call, Operation operation);
+  void run_next_operation();
+  void complete(const Result<>& outcome);
+  void start(StartPlan plan, const Call& call);
+  void launched(const Run& run, bool attaching);
+  /// Completes the operation in hand once `is_over` says so; `wake_at` is when time alone may.
+  void await(std::function<bool()> is_over, std::optional<Time> wake_at);
+  bool confirm_start();
+  Result<> stop(const Call& call);
+  Result<> remove(const Call& call);
+  Result<> rename(const Call& call);
+  Result<> reconcile(const Call& call);
+
+  Scope& scope_;
+  const Paths paths_;
+  Ports ports_;
+  Settings settings_;
+  SessionFacts facts_;
+  Activity activity_;
+  Summary summary_;
+  std::optional<std::pair<StartPlan, Call>> start_;
+
+  HolderLink link_;
+  AgentWatch agent_watch_;
+  Waiters waiters_;
+  Alarm alarm_;
+
+  /// Until the first facts are in, calls wait and nothing is published.
+  bool settled_ = false;
+  bool examined_ = false;
+  bool observed_ = false;
+  bool wound_down_ = false;
+  bool removed_ = false;
+  std::vector<Call> early_calls_;
+
+  int last_ticket_ = 0;
+  Time examined_at_;
+  std::map<int, Task> rechecks_;
+
+  bool saving_ = false;
+  std::vector<std::function<void(Result<>)>> after_next_save_;
+
+  std::deque<std::pair<Call, Operation>> operations_;
+  std::function<bool()> awaited_;
+  std::optional<Time> awaited_until_;
+};
+
+} // namespace detach

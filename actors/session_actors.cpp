@@ -1,0 +1,83 @@
+// A session's actors: thin shells around `Session` and `Probe`.
+#include "actors/messages.hpp"
+#include "actors/session/probe.hpp"
+
+namespace detach {
+namespace {
+
+class ProbeState {
+public:
+  ProbeState(Runtime runtime, ProbeActor::pointer self, const Paths& paths,
+             const StoredSession& stored, const SessionActor& session)
+      : scope_(make_scope(runtime, self)),
+        probe_(scope_, paths, stored, [session, token = stored.meta.run_token](Findings findings) {
+          caf::anon_send(session, msg::Found{token, std::move(findings)});
+        }) {}
+
+  ProbeActor::behavior_type behavior() {
+    return {resume, [this](const msg::Examine& message) { probe_.examine(message.ticket); }};
+  }
+
+private:
+  Scope scope_;
+  Probe probe_;
+};
+
+class SessionState {
+public:
+  SessionState(Runtime runtime, SessionActor::pointer self, const Paths& paths,
+               const std::shared_ptr<SessionSeed>& seed, const SupervisorActor& supervisor)
+      : scope_(make_scope(runtime, self)), name_(seed->stored.meta.session_name),
+        probe_(self, scope_,
+               {"the health probe of " + name_,
+                [=, this] {
+                  return untyped(spawn_actor<ProbeActor, ProbeState>(
+                      runtime, paths, session_.stored(), SessionActor{self}));
+                },
+                [this] { session_.degrade(); }}),
+        session_(scope_, paths, std::move(*seed), ports(supervisor)) {
+    self->set_down_handler([this](const caf::down_msg& down) { probe_.handle(down); });
+    scope_.soon([this] { session_.begin(); });
+  }
+
+  SessionActor::behavior_type behavior() {
+    return {
+        resume,
+        [this](const msg::Request& message) { session_.handle(message.call); },
+        [this](msg::Reconfigure& message) { session_.reconfigure(std::move(message.settings)); },
+        [this](const msg::Freshen&) { session_.freshen(); },
+        [this](const msg::SayGoodbye&) { session_.say_goodbye(); },
+        [this](msg::Found& message) {
+          if (message.run_token == session_.stored().meta.run_token)
+            session_.take_findings(std::move(message.findings));
+        },
+    };
+  }
+
+private:
+  Session::Ports ports(const SupervisorActor& supervisor) {
+    return {
+        .publish = [=](Summary now) { caf::anon_send(supervisor, msg::Changed{std::move(now)}); },
+        .removed = [=, this] { caf::anon_send(supervisor, msg::Removed{name_}); },
+        .set_probe = [this](bool wanted) { wanted ? probe_.start() : probe_.stop(); },
+        .examine = [this](int ticket) { probe_.send<ProbeActor>(msg::Examine{ticket}); },
+    };
+  }
+
+  Scope scope_;
+  std::string name_;
+  Supervised probe_;
+  Session session_;
+};
+
+} // namespace
+
+SessionActor spawn_session(Runtime runtime, Paths paths, SessionSeed seed,
+                           SupervisorActor supervisor) {
+  // Shared, so that the session can take it over: no copy of a caller's environment stays behind.
+  return spawn_actor<SessionActor, SessionState>(runtime, std::move(paths),
+                                                 std::make_shared<SessionSeed>(std::move(seed)),
+                                                 std::move(supervisor));
+}
+
+} // namespace detach

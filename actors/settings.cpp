@@ -1,0 +1,23 @@
+#include "actors/settings.hpp"
+
+namespace detach {
+
+Settings Settings::load(const Paths& paths) {
+  Settings settings;
+  for (const auto& file : {paths.config_file(), paths.rules_file()})
+    settings.source += os::read_file(file).value_or("") + '\0';
+  if (auto config = load_config(paths.config_file()))
+    settings.config = std::move(*config);
+  else
+    settings.config_error = config.error();
+
+  auto rules = ScreenRules::load(paths.rules_file());
+  if (!rules) {
+    settings.rules_error = rules.error();
+    rules = ScreenRules::parse();
+  }
+  settings.rules = std::make_shared<const ScreenRules>(std::move(rules).value());
+  return settings;
+}
+
+} // namespace detach

@@ -1,0 +1,143 @@
+#include "actors/supervisor/registry.hpp"
+
+#include "actors/runtime/log.hpp"
+
+namespace detach {
+namespace {
+
+/// Past this, a session that has not published yet holds up the others no longer.
+constexpr Duration opening_time = 5s;
+
+} // namespace
+
+Registry::Registry(Scope& scope, Paths paths, Ports ports)
+    : scope_(scope), paths_(std::move(paths)), ports_(std::move(ports)),
+      expiry_(scope, [this] { expire_shell_history(); }) {}
+
+void Registry::begin() {
+  watch_settings();
+  reload_settings([this] {
+    scope_.offload([paths = paths_] { return load_sessions(paths); },
+                   [this](std::vector<StoredSession> sessions) {
+                     stored_count_ = sessions.size();
+                     for (auto& stored : sessions)
+                       ports_.spawn_session({std::move(stored), settings_});
+                     scope_.later(sessions.empty() ? 0s : opening_time, [this] { open(); });
+                   });
+  });
+}
+
+void Registry::open() {
+  if (std::exchange(is_open_, true))
+    return;
+  expire_shell_history();
+  for (const auto& call : std::exchange(early_calls_, {}))
+    handle(call);
+}
+
+void Registry::close() {
+  for (const auto& subscriber : subscribers_)
+    subscriber.call.succeed();
+}
+
+void Registry::handle(const Call& call) {
+  if (is_open_)
+    call.check(dispatch(call));
+  else
+    early_calls_.push_back(call);
+}
+
+void Registry::update(Summary summary) {
+  const auto identifier = summary.meta.session_name;
+  const auto known = directory_.find(identifier);
+  const auto kind = classify_change(known != directory_.end() ? &known->second : nullptr, summary);
+  lines_.erase(identifier);
+  const auto& current = directory_[identifier] = std::move(summary);
+  if (kind)
+    announce(*kind, current);
+  if (!is_open_ && directory_.size() >= stored_count_)
+    open();
+  else if (is_open_ && (kind == EventKind::finished || kind == EventKind::failed))
+    expire_shell_history();
+}
+
+void Registry::forget(const std::string& identifier) {
+  lines_.erase(identifier);
+  if (const auto forgotten = directory_.extract(identifier))
+    announce(EventKind::deleted, forgotten.mapped());
+}
+
+void Registry::degrade(const std::string& identifier) {
+  if (const auto known = directory_.find(identifier); known != directory_.end()) {
+    auto summary = known->second;
+    summary.record.health_reason = "degraded";
+    summary.record.state = State::unknown;
+    update(std::move(summary));
+  }
+}
+
+void Registry::announce(EventKind kind, const Summary& summary) {
+  const Event event{kind, now(), summary.record};
+  if (deserves_notice(kind, summary, event.time))
+    ports_.notify(event, settings_.config);
+  std::erase_if(subscribers_, [](const Subscriber& reader) { return reader.call.is_over(); });
+  if (subscribers_.empty())
+    return;
+  const auto line = protocol::wrap("item", event.encode());
+  for (const auto& [call, identifier] : subscribers_) {
+    if (identifier && identifier != summary.meta.session_name)
+      continue;
+    call.write(line);
+    if (identifier && (kind == EventKind::deleted || summary.record.allows(Action::remove)))
+      call.succeed();
+  }
+}
+
+void Registry::reload_settings(Task then) {
+  scope_.offload([paths = paths_] { return Settings::load(paths); },
+                 [this, then = std::move(then)](Settings settings) {
+                   adopt_settings(std::move(settings));
+                   if (then)
+                     then();
+                 });
+}
+
+void Registry::adopt_settings(Settings settings) {
+  if (settings.source == settings_.source)
+    return;
+  settings_ = std::move(settings);
+  for (const auto& error : {settings_.config_error, settings_.rules_error})
+    if (error)
+      log("{}", error->message);
+  ports_.reconfigure(settings_);
+  expire_shell_history();
+}
+
+void Registry::watch_settings() {
+  const auto reload = [this] {
+    watch_settings();
+    reload_settings();
+  };
+  settings_watches_ = {scope_.when_changed(paths_.config_file(), reload),
+                       scope_.when_changed(paths_.rules_file(), reload)};
+}
+
+void Registry::expire_shell_history() {
+  const auto keep = settings_.config.keep_shell_history;
+  // A config that cannot be read may have asked for longer.
+  if (settings_.config_error || keep == 0s)
+    return;
+  for (const auto& [identifier, summary] : directory_) {
+    // One that held a conversation is an agent's session, whatever it started as.
+    if (summary.meta.provider != ProviderKind::shell || summary.meta.conversation ||
+        summary.record.effective_status == Status::corrupt ||
+        !summary.record.allows(Action::remove))
+      continue;
+    if (const auto expiry = summary.state_since + keep; expiry > now())
+      expiry_.set(expiry);
+    else
+      ports_.forward(identifier, Call::internal(protocol::Delete{}));
+  }
+}
+
+} // namespace detach

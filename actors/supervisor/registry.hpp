@@ -1,0 +1,78 @@
+// The supervisor's view of all sessions. It routes each call to the session that it names, and
+// answers those that are about no single one.
+#pragma once
+
+#include "actors/session/session.hpp"
+#include "actors/supervisor/events.hpp"
+
+namespace detach {
+
+class Registry {
+public:
+  /// Its way to the supervisor's children.
+  struct Ports {
+    std::function<void(SessionSeed)> spawn_session;
+    std::function<void(const std::string& identifier, Call)> forward;
+    std::function<void(const std::string& identifier)> freshen;
+    std::function<void(const Settings&)> reconfigure;
+    std::function<void(Event, Config)> notify;
+    std::function<void(const Call&)> shut_down;
+  };
+
+  Registry(Scope& scope, Paths paths, Ports ports);
+
+  /// Loads the stored sessions. Calls wait until each has published its first summary.
+  void begin();
+  void handle(const Call& call);
+  void update(Summary summary);
+  void forget(const std::string& identifier);
+  /// That session's actor has failed too often, and runs only when a call needs it.
+  void degrade(const std::string& identifier);
+  /// Ends the event streams, whose clients would otherwise start a new supervisor.
+  void close();
+  const Settings& settings() const { return settings_; }
+
+private:
+  using Continuation = std::function<Result<>(const Summary&)>;
+
+  struct Subscriber {
+    Call call;
+    std::optional<std::string> identifier;
+  };
+
+  // registry.cpp
+  void open();
+  void announce(EventKind kind, const Summary& summary);
+  void reload_settings(Task then = {});
+  void adopt_settings(Settings settings);
+  void watch_settings();
+  void expire_shell_history();
+
+  // registry_calls.cpp
+  Result<> dispatch(const Call& call);
+  Result<> with_session(const Call& call, Continuation then);
+  Result<> route(const Call& call, const Summary& session) const;
+  Result<> list(const Call& call);
+  Result<> start(const Call& call);
+  Result<> admit_plan(StartPlan plan, const Call& call);
+  Result<> subscribe(const Call& call);
+  Result<> configure(const Call& call);
+  Result<> reconcile(const Call& call);
+
+  Scope& scope_;
+  const Paths paths_;
+  Ports ports_;
+  Settings settings_;
+  Directory directory_;
+  /// Each session's line in a listing, kept because scripts list in loops.
+  std::map<std::string, std::string> lines_;
+  std::vector<Subscriber> subscribers_;
+
+  bool is_open_ = false;
+  std::size_t stored_count_ = 0;
+  std::vector<Call> early_calls_;
+  std::vector<Subscription> settings_watches_;
+  Alarm expiry_;
+};
+
+} // namespace detach

@@ -1,0 +1,165 @@
+// The calls that need all sessions in view.
+#include "actors/supervisor/registry.hpp"
+#include "core/session/project.hpp"
+
+namespace detach {
+namespace {
+
+using namespace protocol;
+
+constexpr std::array listing_order{ProviderKind::codex, ProviderKind::claude, ProviderKind::shell};
+
+Result<> answer_config(const Call& call, const Configure& request, const Path& file) {
+  if (request.key && request.value)
+    return save_setting(file, *request.key, *request.value);
+  if (request.key)
+    TRY(check_setting_key(*request.key));
+  for (const auto& [key, value] : list_settings(TRY(load_config(file))))
+    if (!request.key || key == request.key)
+      call.write(item_line(Setting{key, value}));
+  return {};
+}
+
+} // namespace
+
+Result<> Registry::dispatch(const Call& call) {
+  const auto op = call.op();
+  if (op == List::op)
+    return list(call);
+  if (op == Start::op)
+    return start(call);
+  if (op == Subscribe::op)
+    return subscribe(call);
+  if (op == Configure::op)
+    return configure(call);
+  if (op == Reconcile::op)
+    return reconcile(call);
+  if (op == Shutdown::op) {
+    ports_.shut_down(call);
+    return {};
+  }
+  return with_session(call, [this, call](const Summary& session) { return route(call, session); });
+}
+
+Result<> Registry::with_session(const Call& call, Continuation then) {
+  const auto selector = TRY(call.as<Selector>());
+  if (selector.name)
+    return then(*TRY(resolve(directory_, {selector.name, selector.provider})));
+  if (!selector.cwd)
+    return fail(Code::invalid, "'{}' is not a request of this release, or lacks a name", call.op());
+  scope_.offload([cwd = *selector.cwd] { return project_root(cwd); },
+                 [this, call, selector, then = std::move(then)](const Path& project) {
+                   const auto session = resolve(directory_, {{}, selector.provider, project});
+                   if (call.check(session))
+                     call.check(then(**session));
+                 });
+  return {};
+}
+
+Result<> Registry::route(const Call& call, const Summary& session) const {
+  const auto& identifier = session.meta.session_name;
+  if (call.op() == Attach::op)
+    if (const auto inside = TRY(call.as<Attach>()).inside;
+        inside && session.record.is_live() && would_loop(directory_, identifier, *inside))
+      return fail(Code::refused,
+                  "cannot attach to {} from inside itself; detach first with Ctrl-\\, or unset "
+                  "DETACH_SESSION if this is another terminal",
+                  identifier);
+  ports_.forward(identifier, call);
+  return {};
+}
+
+Result<> Registry::list(const Call& call) {
+  const auto wanted = TRY(call.as<List>()).provider;
+  std::string lines;
+  for (const auto provider : listing_order)
+    for (const auto& [identifier, summary] : directory_) {
+      if (summary.meta.provider != provider || wanted.value_or(provider) != provider)
+        continue;
+      auto& line = lines_[identifier];
+      if (line.empty())
+        line = item_line(Listing::of(summary));
+      lines += lines.empty() ? line : '\n' + line;
+    }
+  call.write(std::move(lines));
+  call.succeed();
+  for (const auto& [identifier, summary] : directory_)
+    if (summary.record.is_live())
+      ports_.freshen(identifier);
+  return {};
+}
+
+Result<> Registry::start(const Call& call) {
+  scope_.offload(
+      [paths = paths_, request = TRY(call.as<Start>())] {
+        auto settings = Settings::load(paths);
+        auto plan = plan_start(request, settings);
+        return std::pair{std::move(settings), std::move(plan)};
+      },
+      [this, call](std::pair<Settings, Result<StartPlan>> planned) {
+        adopt_settings(std::move(planned.first));
+        if (call.check(planned.second))
+          call.check(admit_plan(std::move(*planned.second), call));
+      });
+  return {};
+}
+
+Result<> Registry::admit_plan(StartPlan plan, const Call& call) {
+  if (const auto* live =
+          plan.or_join ? find_joinable(directory_, plan.meta, plan.named) : nullptr) {
+    call.succeed(Listing::of(*live));
+    return {};
+  }
+  plan.meta = TRY(admit(directory_, std::move(plan.meta), plan.named));
+  // Entered at once, so that a start that is right behind sees its name and project taken.
+  StoredSession stored{plan.meta};
+  directory_[plan.meta.session_name] =
+      summarize({.stored = stored, .launching = Status::starting}, {});
+  ports_.spawn_session({std::move(stored), settings_, false, std::pair{std::move(plan), call}});
+  return {};
+}
+
+Result<> Registry::subscribe(const Call& call) {
+  // An item that is no event, so that a client can tell when it has stopped missing changes.
+  const auto begin = [this, call](std::optional<std::string> identifier) {
+    call.write(item_line(Nothing{}));
+    subscribers_.push_back({call, std::move(identifier)});
+  };
+  if (!TRY(call.as<Selector>()).name) {
+    begin(std::nullopt);
+    return {};
+  }
+  return with_session(call, [begin](const Summary& session) -> Result<> {
+    if (session.record.allows(Action::remove))
+      return refuse(Action::attach, session.record);
+    begin(session.meta.session_name);
+    return {};
+  });
+}
+
+Result<> Registry::configure(const Call& call) {
+  scope_.offload([call, request = TRY(call.as<Configure>()),
+                  file = paths_.config_file()] { return answer_config(call, request, file); },
+                 [this, call](const Result<>& outcome) {
+                   if (call.check(outcome))
+                     reload_settings([call] { call.succeed(); });
+                 });
+  return {};
+}
+
+Result<> Registry::reconcile(const Call& call) {
+  Repairs repairs{.dry_run = TRY(call.as<Reconcile>()).dry_run};
+  for (const auto& [identifier, summary] : directory_)
+    if (const auto& record = summary.record; record.reconcile_action != Repair::none)
+      repairs.items.push_back({record.provider, identifier, record.effective_status,
+                               record.health_reason, record.reconcile_action});
+  // The answer goes out when the last session has done its part and dropped this.
+  const auto answer = on_drop([call, repairs] { call.succeed(repairs); });
+  for (const auto& item : repairs.dry_run ? std::vector<RepairItem>{} : repairs.items)
+    ports_.forward(
+        item.session_name,
+        Call::internal(Reconcile{}, [call, answer](const Error& error) { call.fail(error); }));
+  return {};
+}
+
+} // namespace detach

@@ -1,0 +1,16 @@
+// An attached client: it relays between the user's terminal and a holder, and whichever way that
+// ends, gives the terminal back as it found it.
+#pragma once
+
+#include "core/protocol/channel.hpp"
+#include "core/protocol/terminal_requests.hpp"
+
+namespace detach::cli {
+
+/// The size of the user's terminal, within the limits; an error if there is no terminal.
+Result<Size> own_terminal_size();
+
+/// Returns the holder's parting words, or the reason "detached" if the user left.
+Result<protocol::Parting> relay(Channel holder, bool read_only);
+
+} // namespace detach::cli

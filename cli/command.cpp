@@ -1,0 +1,78 @@
+#include "cli/command.hpp"
+
+#include <unistd.h>
+
+namespace detach::cli {
+
+Result<protocol::Selector> Context::session() const {
+  if (const auto name = arguments.operand(0))
+    return protocol::Selector{name, provider};
+  return protocol::Selector{{}, provider, TRY(current_folder())};
+}
+
+Result<Record> Context::inspect() {
+  const auto reply = TRY(client.call(TRY(session()), protocol::Inspect{}, {.repeatable = true}));
+  return json::decode<Record>(reply["record"]);
+}
+
+Result<std::vector<protocol::Listing>> Context::list() {
+  std::vector<protocol::Listing> sessions;
+  const auto collect = [&](json::View item) -> Result<> {
+    sessions.push_back(TRY(json::decode<protocol::Listing>(item)));
+    return {};
+  };
+  TRY(client.call(protocol::List{provider}, {.repeatable = true, .on_item = collect}));
+  return sessions;
+}
+
+Result<std::optional<Duration>> Context::timeout(std::optional<Duration> otherwise) const {
+  const auto given = arguments.value("timeout");
+  if (given == "none")
+    return std::nullopt;
+  return given ? TRY(within("--timeout", parse_duration(*given))) : otherwise;
+}
+
+Result<std::string> Context::text(const Words& words) {
+  if (words == Words{"-"})
+    return within("standard input", os::read_all(STDIN_FILENO, limits::input_bytes));
+  return join(words, " ");
+}
+
+bool Context::uses_color() const {
+  return isatty(STDOUT_FILENO) == 1 && !environment.get("NO_COLOR") &&
+         environment.get("TERM") != "dumb";
+}
+
+Result<Path> current_folder() {
+  std::error_code error;
+  auto folder = std::filesystem::current_path(error);
+  if (error == std::errc::no_such_file_or_directory)
+    return fail(Code::not_found, "the current folder has been deleted; change to another");
+  if (error)
+    return fail_with(error, "cannot tell the current folder");
+  return folder;
+}
+
+Result<> print(std::string_view text) {
+  return within("standard output", os::write_all(STDOUT_FILENO, text));
+}
+
+void remark(std::string_view text) {
+  best_effort(os::write_all(STDERR_FILENO, fmt::format("detach: {}\n", printable(text))));
+}
+
+Result<> confirm(const Context& context, std::string_view question) {
+  if (context.arguments.has("force"))
+    return {};
+  if (isatty(STDIN_FILENO) != 1)
+    return fail(Code::refused, "there is no terminal to confirm on; pass --force");
+  best_effort(os::write_all(STDERR_FILENO, printable(question) + " [y/N] "));
+  std::array<char, 64> line{};
+  const auto count = read(STDIN_FILENO, line.data(), line.size());
+  const auto answer = trim({line.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0))});
+  if (answer == "y" || answer == "Y" || answer == "yes")
+    return {};
+  return fail(Code::refused, "not confirmed, so nothing was changed");
+}
+
+} // namespace detach::cli

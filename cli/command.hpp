@@ -1,0 +1,51 @@
+// What a command is, and what it gets to work with.
+#pragma once
+
+#include "cli/arguments.hpp"
+#include "core/protocol/client.hpp"
+
+namespace detach::cli {
+
+struct Context {
+  Client client;
+  Environment environment;
+  Arguments arguments;
+  /// From `detach claude ...` or `detach codex ...`.
+  std::optional<ProviderKind> provider;
+
+  /// The session that the first operand names, or else this project's.
+  Result<protocol::Selector> session() const;
+  /// Resolves `session()` to its record.
+  Result<Record> inspect();
+  Result<std::vector<protocol::Listing>> list();
+  Result<std::optional<Duration>> timeout(std::optional<Duration> otherwise) const;
+  /// The words joined by spaces; a lone "-" stands for standard input.
+  static Result<std::string> text(const Words& words);
+  bool uses_color() const;
+};
+
+struct Command {
+  std::string_view name;
+  std::string_view group;
+  std::string_view usage;
+  std::string_view summary;
+  Syntax syntax;
+  Result<> (*run)(Context&);
+  std::string_view examples = {};
+};
+
+const std::vector<Command>& commands();
+std::string general_help();
+std::string command_help(const Command& command);
+
+Result<Path> current_folder();
+Result<> print(std::string_view text);
+inline Result<> print_line(std::string_view text) {
+  return print(std::string{text} + '\n');
+}
+/// A remark for the person, on standard error.
+void remark(std::string_view text);
+/// Asks on the terminal unless --force was given; without a terminal it refuses.
+Result<> confirm(const Context& context, std::string_view question);
+
+} // namespace detach::cli

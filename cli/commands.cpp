@@ -1,0 +1,110 @@
+// The one table of commands, from which both parsing and help are made.
+#include "cli/verbs/verbs.hpp"
+
+namespace detach::cli {
+namespace {
+
+constexpr std::string_view start = "Start and return";
+constexpr std::string_view look = "Look";
+constexpr std::string_view drive = "Drive without attaching";
+constexpr std::string_view maintain = "Maintain";
+
+constexpr Option name{"name", "what to call the session", "NAME", 'n'};
+constexpr Option transport{"transport", "how the terminal is held; this release has pty", "KIND"};
+constexpr Option detached{"detach", "do not attach", "", 'd'};
+constexpr Option json{"json", "print JSON"};
+constexpr Option ansi{"ansi", "keep colours, styles and links"};
+constexpr Option dry_run{"dry-run", "show what would be done"};
+constexpr Option force{"force", "do not ask", "", 'f'};
+constexpr Option timeout{"timeout", "give up with exit code 2, as in 500, 30s, 5m or none", "TIME"};
+
+Command agent(std::string_view provider, std::string_view summary, std::string_view examples) {
+  return {provider,
+          start,
+          "[-n NAME] [-d] [--worktree BRANCH] [--shared] [-- ARGS...]",
+          summary,
+          {{name,
+            detached,
+            {"worktree", "work in a git worktree of that branch, made if need be", "BRANCH"},
+            {"shared", "start although another agent works in this project"},
+            transport},
+           0,
+           0,
+           Tail::foreign_options},
+          verbs::start_agent,
+          examples};
+}
+
+} // namespace
+
+// clang-format off
+const std::vector<Command>& commands() {
+  static const std::vector<Command> table{
+    {"open", start, "[-n NAME] [-- CMD...]", "Attach to this folder's session, or start it",
+     {{name, transport}, 0, 0, Tail::command}, verbs::open,
+     "detach\ndetach -n build -- make -j8"},
+    agent("claude", "Start Claude Code at the project's root",
+          "detach claude\ndetach claude -d -n review -- --model opus 'Review the last commit'\n"
+          "detach claude --worktree fix-login\ndetach claude attach"),
+    agent("codex", "Start Codex at the project's root",
+          "detach codex\ndetach codex -d -- -a on-request 'Fix the failing test'"),
+    {"attach", start, "[--read-only] [-f] [NAME]", "Return to a session; Ctrl-\\ detaches",
+     {{{"read-only", "watch without typing or resizing"},
+       {"force", "detach all other clients first", "", 'f'}}, 0, 1}, verbs::attach,
+     "detach attach review"},
+    {"stop", start, "[NAME | --all]", "End a session's program and all that it started",
+     {{{"all", "every live session"}}, 0, 1}, verbs::stop},
+    {"kick", start, "[NAME]", "Detach a session's clients", {{}, 0, 1}, verbs::kick},
+    {"delete", start, "[--force] [NAME]", "Delete what detach keeps of an ended session",
+     {{force}, 0, 1}, verbs::remove},
+    {"rename", start, "NAME LABEL", "Set a session's display name; '' clears it",
+     {{}, 2, 2}, verbs::rename, "detach rename review 'Review (auth)'"},
+
+    {"list", look, "[--json] [--all]", "Show the sessions, those that need you first",
+     {{json, {"all", "include ended shell sessions", "", 'a'}}}, verbs::list,
+     "detach list --json | jq -r 'select(.answer_ready).name'"},
+    {"status", look, "[--json] [NAME | --bar]", "Show one session in full, or a line for a status bar",
+     {{json, {"bar", "count the working and waiting sessions"}}, 0, 1}, verbs::status},
+    {"state", look, "NAME [--explain]", "Print working, blocked, idle, done or unknown",
+     {{{"explain", "add the evidence"}}, 0, 1}, verbs::state},
+    {"logs", look, "[--ansi] [-f] [NAME]", "Print the retained output, also after the end",
+     {{ansi, {"follow", "go on printing new lines", "", 'f'}}, 0, 1}, verbs::logs},
+    {"events", look, "[NAME]", "Print a JSON line for each change", {{}, 0, 1}, verbs::events},
+
+    {"spawn", drive, "NAME [--size CxR] [--env K=V]... [--] [CMD...]", "Start a program without attaching",
+     {{{"size", "the terminal's columns and rows", "CxR"}, {"env", "set a variable", "K=V"}, transport},
+      1, 1, Tail::command}, verbs::spawn,
+     "detach spawn web --size 120x40 --env PORT=8080 -- npm start"},
+    {"send", drive, "NAME TEXT...", "Type text; - reads it from standard input",
+     {{}, 1, 1, Tail::text}, verbs::send},
+    {"run", drive, "NAME TEXT...", "Type text and press Enter",
+     {{}, 1, 1, Tail::text}, verbs::run, "detach run build make -j8"},
+    {"keys", drive, "NAME KEY...", "Press keys",
+     {{}, 1, 1, Tail::text}, verbs::keys, "detach keys web ctrl+c up enter"},
+    {"read", drive, "NAME [--ansi] [--cursor] [--recent [N]]", "Print the screen",
+     {{ansi, {"cursor", "print 'cursor ROW COL VISIBLE WRAP' on standard error"},
+       {"recent", "print the last N lines (100), with history"}}, 1, 2}, verbs::read},
+    {"wait", drive, "NAME (--match TEXT | --regex RE | --state S[,S...]) [--timeout TIME]",
+     "Wait for a line or a state, 10 s by default",
+     {{{"match", "a line that holds this text", "TEXT"}, {"regex", "a line that matches (RE2)", "RE"},
+       {"state", "one of these states", "S[,S...]"}, timeout}, 1, 1}, verbs::wait,
+     "detach wait web --match Listening --timeout 1m\ndetach wait review --state idle,blocked --timeout none"},
+    {"ask", drive, "NAME PROMPT [--timeout TIME] [--json]", "Give an agent a prompt and print its reply",
+     {{timeout, json}, 2, 2}, verbs::ask,
+     "detach ask review 'What is left to do?'\ngit diff | detach ask review -"},
+    {"report", drive, "NAME working|idle|blocked|done|clear", "Tell detach what a program is doing",
+     {{}, 2, 2}, verbs::report, "detach report \"$DETACH_SESSION\" working"},
+
+    {"config", maintain, "[KEY [VALUE]]", "Show or change the settings",
+     {{}, 0, 2}, verbs::config, "detach config notify-desktop on"},
+    {"reconcile", maintain, "[--dry-run] [--json]", "Record what became of runs that vanished",
+     {{dry_run, json}}, verbs::reconcile},
+    {"daemon", maintain, "start|stop|status|logs", "Manage the supervisor; sessions outlive it",
+     {{}, 1, 1}, verbs::daemon},
+    {"socket", maintain, "", "Print the path of the supervisor's socket", {}, verbs::socket},
+  };
+  return table;
+}
+// clang-format on
+
+} // namespace detach::cli

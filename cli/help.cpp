@@ -1,0 +1,44 @@
+#include "cli/command.hpp"
+
+namespace detach::cli {
+
+std::string general_help() {
+  std::string help = "detach: close the terminal, keep the agent running.\n\n"
+                     "Usage: detach [--socket PATH] [COMMAND] [ARGUMENTS]\n";
+  for (std::string_view group; const auto& command : commands()) {
+    if (std::exchange(group, command.group) != command.group)
+      help += fmt::format("\n{}\n", group);
+    help += fmt::format("  {:<11}{}\n", command.name, command.summary);
+  }
+  return help + R"(
+Examples
+  detach claude                      start Claude Code; Ctrl-\ or closing the terminal detaches
+  detach attach                      come back to this project's session
+  detach codex -d -n fix -- 'Fix the tests'
+  detach ask fix 'What did you change?'
+  detach                             a shell that outlives its terminal
+
+NAME is an identifier, its short form, a display name or a conversation's UUID; left out, it is
+this project's session. Exit codes: 0 done, 1 refused or failed, 2 timed out, 4 blocked.
+'detach COMMAND --help' has more, and 'detach --version' names the release.
+)";
+}
+
+std::string command_help(const Command& command) {
+  auto help =
+      fmt::format("Usage: detach {} {}\n\n{}.\n", command.name, command.usage, command.summary);
+  if (!command.syntax.options.empty())
+    help += "\nOptions\n";
+  for (const auto& option : command.syntax.options) {
+    const auto letter = option.letter != 0 ? fmt::format("-{},", option.letter) : "";
+    help += fmt::format("  {:<4}{:<20}{}\n", letter,
+                        fmt::format("--{} {}", option.name, option.value), option.help);
+  }
+  if (!command.examples.empty())
+    help += "\nExamples\n";
+  for (const auto example : split(command.examples, '\n'))
+    help += fmt::format("  {}\n", example);
+  return help;
+}
+
+} // namespace detach::cli

@@ -1,0 +1,50 @@
+// The terminal that an attached user sits at, in raw mode for as long as this lives.
+#pragma once
+
+#include "core/input_scanner.hpp"
+#include "core/os/poll_set.hpp"
+#include "core/os/pty.hpp"
+#include "core/protocol/channel.hpp"
+
+namespace detach::cli {
+
+struct TerminalInput {
+  /// The frame that carries it to the holder; none for the detach key.
+  std::optional<FrameKind> frame;
+  std::string bytes;
+};
+
+class UserTerminal {
+public:
+  UserTerminal();
+
+  /// Asks for the terminal's colours, which the holder then gives to programs that ask.
+  void probe();
+  /// Restores the terminal, and swallows the reports that it still had on their way.
+  void leave(std::string_view farewell);
+
+  void prepare(os::PollSet& poll, bool wants_input) const;
+  Result<std::vector<TerminalInput>> read(const os::PollSet& poll);
+
+  void write(std::string_view bytes) { outbox_ += bytes; }
+  /// Writes what fits, and says whether anything did.
+  Result<bool> flush();
+  bool is_behind() const { return written_ < outbox_.size(); }
+
+private:
+  TerminalInput translate(Input input);
+  Duration hold_time() const;
+
+  os::RawMode raw_mode_;
+  os::Fd output_;
+  std::string outbox_;
+  std::size_t written_ = 0;
+  InputScanner scanner_;
+  Deadline release_held_at_;
+  /// The fences that this client has sent and not seen back.
+  int own_fences_ = 0;
+  bool answers_fences_ = false;
+  Clock::time_point probed_at_;
+};
+
+} // namespace detach::cli

@@ -1,0 +1,125 @@
+// The headless verbs. None of them attaches, so nobody who is attached sees them come and go.
+#include "cli/verbs/verbs.hpp"
+#include "core/protocol/agent_requests.hpp"
+#include "core/protocol/terminal_requests.hpp"
+
+#include <unistd.h>
+
+namespace detach::cli::verbs {
+namespace {
+
+constexpr Duration default_wait = 10s;
+constexpr unsigned default_recent_lines = 100;
+
+/// The other side keeps the time; this is for one that has stopped.
+CallOptions patient(std::optional<Duration> timeout, bool repeatable) {
+  return {.patience = timeout ? std::optional{*timeout + 3s} : std::nullopt,
+          .repeatable = repeatable};
+}
+
+Result<> type(Context& context, bool enter) {
+  if (context.arguments.tail.empty() && !enter)
+    return fail(Code::invalid, "there is no text to send; usage: detach send NAME TEXT...");
+  protocol::Send request{TRY(Context::text(context.arguments.tail)), enter};
+  // `echo ls | detach run s -` means one Enter.
+  if (enter && context.arguments.tail == Words{"-"} && request.text.ends_with('\n'))
+    request.text.resize(request.text.size() - (request.text.ends_with("\r\n") ? 2 : 1));
+  // The answer comes when the program has taken all of it, however slowly it reads.
+  TRY(context.client.call(TRY(context.session()), request, {.patience = {}}));
+  return {};
+}
+
+Result<> show_answer(const protocol::Answer& answer, bool quietly) {
+  using protocol::Outcome;
+  if (const auto& text = answer.reply ? answer.reply : answer.question; text && !quietly)
+    TRY(print_line(printable_lines(*text)));
+  switch (answer.outcome) {
+  case Outcome::answered:
+    return {};
+  case Outcome::blocked:
+    return fail(Code::blocked, "{0} is blocked ({1}){2}; answer with 'detach keys {0} KEY...'",
+                answer.session_name, answer.blocked_on.value_or("input"),
+                answer.submitted ? "" : ", so the prompt was not submitted");
+  case Outcome::interrupted:
+    return fail(Code::failed, "the turn was interrupted before it gave a reply");
+  default:
+    return fail(Code::failed, "the turn failed: {}", answer.error.value_or("no reason was given"));
+  }
+}
+
+} // namespace
+
+Result<> send(Context& context) {
+  return type(context, false);
+}
+
+Result<> run(Context& context) {
+  return type(context, true);
+}
+
+Result<> keys(Context& context) {
+  if (context.arguments.tail.empty())
+    return fail(Code::invalid, "there is no key to press; usage: detach keys NAME KEY...");
+  TRY(context.client.call(TRY(context.session()), protocol::Keys{context.arguments.tail}));
+  return {};
+}
+
+Result<> read(Context& context) {
+  const auto& arguments = context.arguments;
+  protocol::Read request{arguments.has("ansi")};
+  if (const auto count = arguments.operand(1); arguments.has("recent")) {
+    request.recent = count ? parse_number<unsigned>(*count) : default_recent_lines;
+    if (!request.recent)
+      return fail(Code::invalid, "--recent takes a number of lines after NAME, not '{}'", *count);
+    if (arguments.has("cursor"))
+      return fail(Code::invalid, "--cursor counts from the top of the screen; drop --recent");
+  } else if (count) {
+    return fail(Code::invalid, "'{}' is one word too many; did you mean --recent?", *count);
+  }
+  const auto screen = TRY(json::decode<protocol::Text>(
+      TRY(context.client.call(TRY(context.session()), request, {.repeatable = true}))));
+  if (arguments.has("cursor") && !screen.cursor)
+    return fail(Code::ended, "the session has ended, and has no cursor; drop --cursor");
+  TRY(print(screen.text));
+  if (const auto& cursor = screen.cursor; arguments.has("cursor"))
+    return os::write_all(STDERR_FILENO, fmt::format("cursor {} {} {:d} {:d}\n", cursor->row,
+                                                    cursor->column, cursor->visible, cursor->wrap));
+  return {};
+}
+
+Result<> wait(Context& context) {
+  const auto& arguments = context.arguments;
+  const auto states = arguments.value("state");
+  if (arguments.options.size() - arguments.options.count("timeout") != 1)
+    return fail(Code::invalid, "wait takes exactly one of --match, --regex and --state");
+  const auto timeout = TRY(context.timeout(default_wait));
+  const auto session = TRY(context.session());
+  if (states) {
+    const auto words = split(*states, ',');
+    const protocol::AwaitState request{{words.begin(), words.end()}, timeout};
+    const auto reply = TRY(context.client.call(session, request, patient(timeout, true)));
+    return print_line(printable(reply["state"].text()));
+  }
+  const protocol::Wait request{arguments.value("match"), arguments.value("regex"), timeout};
+  const auto reply = TRY(context.client.call(session, request, patient(timeout, true)));
+  return print_line(TRY(json::decode_bytes(reply["text"])));
+}
+
+Result<> ask(Context& context) {
+  const protocol::Ask request{TRY(Context::text({context.arguments.operands[1]})),
+                              TRY(context.timeout(std::nullopt))};
+  const auto reply =
+      TRY(context.client.call(TRY(context.session()), request, patient(request.timeout, false)));
+  const bool as_json = context.arguments.has("json");
+  if (as_json)
+    TRY(print_line(reply.dump()));
+  return show_answer(TRY(json::decode<protocol::Answer>(reply)), as_json);
+}
+
+Result<> report(Context& context) {
+  TRY(context.client.call(TRY(context.session()), protocol::Report{context.arguments.operands[1]},
+                          {.repeatable = true}));
+  return {};
+}
+
+} // namespace detach::cli::verbs

@@ -1,0 +1,91 @@
+// list, status, state, logs and events.
+#include "cli/verbs/verbs.hpp"
+#include "cli/views.hpp"
+#include "core/protocol/agent_requests.hpp"
+#include "core/protocol/terminal_requests.hpp"
+
+#include <unistd.h>
+
+namespace detach::cli::verbs {
+namespace {
+
+ViewStyle style_of(const Context& context) {
+  const auto terminal = os::terminal_size(STDOUT_FILENO);
+  return {.color = context.uses_color(),
+          .columns = terminal ? std::optional{terminal->columns} : std::nullopt,
+          .home = context.environment.get("HOME").value_or(""),
+          .now = now()};
+}
+
+} // namespace
+
+Result<> list(Context& context) {
+  if (!context.arguments.has("json"))
+    return print(
+        session_table(TRY(context.list()), context.arguments.has("all"), style_of(context)));
+  std::string lines;
+  const auto collect = [&](json::View item) -> Result<> {
+    lines += item["record"].dump() + '\n';
+    return {};
+  };
+  TRY(context.client.call(protocol::List{context.provider},
+                          {.repeatable = true, .on_item = collect}));
+  return print(lines);
+}
+
+Result<> status(Context& context) {
+  const bool as_json = context.arguments.has("json");
+  if (context.arguments.has("bar")) {
+    if (!context.arguments.operands.empty())
+      return fail(Code::invalid, "--bar is about all sessions, and takes no name");
+    const auto sessions = TRY(context.list());
+    return print_line(as_json ? waybar_json(sessions) : bar_line(sessions));
+  }
+  const auto reply =
+      TRY(context.client.call(TRY(context.session()), protocol::Inspect{}, {.repeatable = true}));
+  if (as_json)
+    return print_line(reply["record"].dump());
+  return print(session_details(TRY(json::decode<protocol::Listing>(reply)), style_of(context)));
+}
+
+Result<> state(Context& context) {
+  const auto report = TRY(json::decode<protocol::StateReport>(TRY(
+      context.client.call(TRY(context.session()), protocol::GetState{}, {.repeatable = true}))));
+  TRY(print_line(name_of(report.state)));
+  for (const auto& line : context.arguments.has("explain") ? report.evidence : Words{})
+    TRY(print_line(printable(line)));
+  return {};
+}
+
+Result<> logs(Context& context) {
+  const protocol::Logs request{context.arguments.has("ansi"), context.arguments.has("follow")};
+  CallOptions options{.repeatable = true, .on_item = [](json::View item) -> Result<> {
+                        return print(TRY(json::decode_bytes(item["text"])));
+                      }};
+  if (request.follow)
+    options.patience.reset();
+  TRY(context.client.call(TRY(context.session()), request, options));
+  return {};
+}
+
+Result<> events(Context& context) {
+  const protocol::Selector session{context.arguments.operand(0), context.provider};
+  bool subscribed = false;
+  const auto print_event = [&](json::View item) -> Result<> {
+    subscribed = true;
+    const bool is_wanted =
+        !context.provider || item["provider"].text() == name_of(*context.provider);
+    return item["event"].is_null() || !is_wanted ? Result<>{} : print_line(item.dump());
+  };
+  // A supervisor that crashes is replaced, and the stream goes on from there.
+  while (true) {
+    const auto outcome = context.client.call(session, protocol::Subscribe{},
+                                             {.patience = {}, .on_item = print_event});
+    if (outcome)
+      return {};
+    if (outcome.error().code != Code::disconnected || !std::exchange(subscribed, false))
+      return Failure{outcome.error()};
+  }
+}
+
+} // namespace detach::cli::verbs

@@ -1,0 +1,71 @@
+// open, claude, codex, spawn and attach.
+#include "cli/verbs/starting.hpp"
+#include "cli/verbs/verbs.hpp"
+
+namespace detach::cli::verbs {
+namespace {
+
+Result<protocol::Start> start_request(const Context& context, bool attaching) {
+  return protocol::Start{.name = context.arguments.value("name"),
+                         .cwd = TRY(current_folder()),
+                         .arguments = context.arguments.tail,
+                         .caller = TRY(describe_caller(context, attaching))};
+}
+
+Result<Record> start(Context& context, const protocol::Start& request) {
+  // Checking out a worktree takes as long as it takes.
+  const CallOptions options{.patience = request.worktree ? std::nullopt : CallOptions{}.patience};
+  return json::decode<Record>(TRY(context.client.call(request, options))["record"]);
+}
+
+Result<Size> parse_size(std::string_view text) {
+  const auto sides = split(text, 'x');
+  const auto columns = sides.size() == 2 ? parse_number<int>(sides[0]) : std::nullopt;
+  const auto rows = sides.size() == 2 ? parse_number<int>(sides[1]) : std::nullopt;
+  if (!columns || !rows)
+    return fail(Code::invalid, "--size takes columns and rows from 1 to {}, as in 120x40, not '{}'",
+                limits::screen_side, text);
+  return Size{*columns, *rows};
+}
+
+} // namespace
+
+Result<> open(Context& context) {
+  auto request = TRY(start_request(context, true));
+  request.or_join = true;
+  return attach_to(context, {TRY(start(context, request)).session_name});
+}
+
+Result<> start_agent(Context& context) {
+  const bool attaching = !context.arguments.has("detach");
+  auto request = TRY(start_request(context, attaching));
+  request.provider = *context.provider;
+  request.shared = context.arguments.has("shared");
+  request.worktree = context.arguments.value("worktree");
+  const auto record = TRY(start(context, request));
+  if (attaching)
+    return attach_to(context, {record.session_name}, true);
+  return print_line(printable(
+      fmt::format("Started {} in {}", record.session_name, record.project_dir.value_or(""))));
+}
+
+Result<> spawn(Context& context) {
+  for (const auto& assignment : context.arguments.values("env")) {
+    const auto equals = assignment.find('=');
+    if (equals == 0 || equals == std::string::npos)
+      return fail(Code::invalid, "--env takes NAME=VALUE, not '{}'", assignment);
+    context.environment.set(assignment.substr(0, equals), assignment.substr(equals + 1));
+  }
+  auto request = TRY(start_request(context, false));
+  request.name = context.arguments.operands.front();
+  if (const auto size = context.arguments.value("size"))
+    request.caller.size = TRY(parse_size(*size));
+  TRY(start(context, request));
+  return print_line(*request.name);
+}
+
+Result<> attach(Context& context) {
+  return attach_to(context, TRY(context.session()));
+}
+
+} // namespace detach::cli::verbs

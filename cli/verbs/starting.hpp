@@ -1,0 +1,15 @@
+// What the commands that start or attach have in common.
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace detach::cli {
+
+/// This process as the parent that a session's program should seem to have.
+Result<protocol::Caller> describe_caller(const Context& context, bool attaching);
+
+/// Attaches until the user leaves or the session ends. With `just_started`, an agent that fails
+/// right away makes this fail too.
+Result<> attach_to(Context& context, const protocol::Selector& session, bool just_started = false);
+
+} // namespace detach::cli

@@ -1,0 +1,256 @@
+#include "cli/views.hpp"
+
+#include "core/json_fields.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace detach::cli {
+namespace {
+
+using protocol::Listing;
+
+/// In the order of the table.
+enum class Need : std::uint8_t {
+  blocked,
+  answer_ready,
+  troubled,
+  working,
+  idle,
+  dormant,
+  finished
+};
+
+constexpr std::string_view red = "31";
+constexpr std::string_view faint = "2";
+constexpr int widest_name = 40;
+constexpr int widest_project = 40;
+
+Need need_of(const Record& record) {
+  switch (record.effective_status) {
+  case Status::hung:
+  case Status::corrupt:
+  case Status::collision:
+    return Need::troubled;
+  case Status::recoverable:
+  case Status::parked:
+  case Status::unknown:
+    return Need::dormant;
+  default:
+    break;
+  }
+  if (!record.is_live())
+    return Need::finished;
+  if (record.state == State::blocked)
+    return Need::blocked;
+  if (record.answer_ready)
+    return Need::answer_ready;
+  return record.state == State::working ? Need::working : Need::idle;
+}
+
+struct Cell {
+  std::string text;
+  /// SGR parameters.
+  std::string style = {};
+};
+
+Cell state_cell(const Record& record) {
+  const auto need = need_of(record);
+  const bool is_running = record.effective_status == Status::running;
+  std::string word{is_running ? name_of(record.state) : name_of(record.effective_status)};
+  if (need == Need::blocked)
+    return {fmt::format("blocked ({})", record.blocked_on.value_or("input")), "1;33"};
+  if (need == Need::answer_ready)
+    return record.last_error ? Cell{"error", "1;31"} : Cell{"answer ready", "1;32"};
+  if (record.effective_status == Status::failed || need == Need::troubled)
+    return {record.exit_status ? fmt::format("{} ({})", word, *record.exit_status) : word,
+            std::string{red}};
+  if (need == Need::working)
+    return {word, "36"};
+  return {word, need == Need::finished ? std::string{faint} : ""};
+}
+
+/// "#RRGGBB" as SGR parameters.
+std::string color_style(std::string_view color) {
+  std::uint32_t rgb = 0;
+  if (color.size() != 7 ||
+      std::from_chars(color.begin() + 1, color.end(), rgb, 16).ptr != color.end())
+    return "";
+  return fmt::format("1;38;2;{};{};{}", rgb >> 16, rgb >> 8 & 0xFF, rgb & 0xFF);
+}
+
+std::string context_use(const Record& record) {
+  const auto used = record.context_used_tokens;
+  if (!used)
+    return "";
+  if (record.context_window > 0)
+    return fmt::format("{:.0f}%", 100.0 * static_cast<double>(*used) /
+                                      static_cast<double>(*record.context_window));
+  return *used < 1000 ? std::to_string(*used) : fmt::format("{}k", *used / 1000);
+}
+
+std::string project_of(const Record& record, const ViewStyle& style) {
+  auto project = record.project_dir.value_or("");
+  if (style.home.size() > 1 && (project + '/').starts_with(style.home + '/'))
+    project.replace(0, style.home.size(), "~");
+  return project;
+}
+
+/// A long path is told by its end.
+std::string shorten_path(std::string path) {
+  while (display_width(path) > widest_project && path.find('/', 4) != std::string::npos)
+    path = "…" + path.substr(path.find('/', 4));
+  return path;
+}
+
+std::string age(const Listing& session, const ViewStyle& style) {
+  const auto elapsed = style.now - session.state_since;
+  return session.state_since == Time{} || elapsed < 1s ? "0s" : format_duration(elapsed);
+}
+
+std::string render_row(const std::vector<Cell>& row, const std::vector<int>& widths,
+                       const ViewStyle& style) {
+  std::string line;
+  int room = style.columns.value_or(std::numeric_limits<int>::max());
+  for (std::size_t column = 0; column < row.size() && room > 1; ++column) {
+    const auto text = cut_to_width(row[column].text, room);
+    const bool is_styled = style.color && !row[column].style.empty() && !text.empty();
+    line += is_styled ? fmt::format("\x1b[{}m{}\x1b[m", row[column].style, text) : text;
+    line.append(widths[column] + 2 - display_width(text), ' ');
+    room -= widths[column] + 2;
+  }
+  return line.erase(line.find_last_not_of(' ') + 1) + '\n';
+}
+
+std::string render(std::vector<std::vector<Cell>> rows, const ViewStyle& style) {
+  std::vector<int> widths(rows.front().size());
+  for (auto& row : rows)
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      row[column].text = printable(row[column].text);
+      widths[column] = std::max(widths[column], display_width(row[column].text));
+    }
+  std::string table;
+  for (const auto& row : rows)
+    table += render_row(row, widths, style);
+  return table;
+}
+
+std::string number_or_nothing(std::optional<int> number) {
+  return number ? std::to_string(*number) : "";
+}
+
+std::ptrdiff_t count(const std::vector<Listing>& sessions, Need need) {
+  return std::ranges::count(sessions, need, [](const Listing& one) { return need_of(one.record); });
+}
+
+std::string power_state(const std::vector<Listing>& sessions) {
+  return printable((sessions.empty() ? Record{} : sessions.front().record).power_protection_state);
+}
+
+} // namespace
+
+std::string session_table(std::vector<Listing> sessions, bool all, const ViewStyle& style) {
+  const auto hidden = std::erase_if(sessions, [&](const Listing& session) {
+    return !all && session.record.provider == ProviderKind::shell &&
+           need_of(session.record) == Need::finished;
+  });
+  if (sessions.empty())
+    return hidden > 0
+               ? "No live sessions. 'detach list --all' shows the ended ones.\n"
+               : "No sessions. Start one with 'detach claude', 'detach codex' or 'detach'.\n";
+  // Whoever has waited longest is first; of those that have ended, the latest.
+  std::ranges::stable_sort(sessions, {}, [](const Listing& session) {
+    const auto need = need_of(session.record);
+    const auto since = session.state_since.time_since_epoch();
+    return std::pair{need, need == Need::finished ? -since : since};
+  });
+
+  std::map<std::string, int> uses;
+  for (const auto& session : sessions)
+    ++uses[session.record.label()];
+  std::vector<std::vector<Cell>> rows(1);
+  for (const auto* heading : {"NAME", "STATE", "FOR", "PROVIDER", "CONTEXT", "PROJECT", "TITLE"})
+    rows.front().push_back({heading, std::string{faint}});
+  for (const auto& session : sessions) {
+    const auto& record = session.record;
+    // What is shown must be something to type, so a label that is not unique gives way.
+    const auto& name = uses[record.label()] > 1 ? record.session_name : record.label();
+    rows.push_back({{style.columns ? cut_to_width(name, widest_name) : name,
+                     record.is_live() ? color_style(record.session_color.value_or("")) : ""},
+                    state_cell(record),
+                    {age(session, style)},
+                    {std::string{name_of(record.provider)}},
+                    {context_use(record)},
+                    {shorten_path(project_of(record, style))},
+                    {record.title.value_or(""), std::string{faint}}});
+  }
+  return render(std::move(rows), style);
+}
+
+std::string session_details(const Listing& session, const ViewStyle& style) {
+  const auto& record = session.record;
+  Words actions;
+  for (const auto action : record.health_actions)
+    actions.emplace_back(name_of(action));
+  auto state = state_cell(record);
+  state.text +=
+      fmt::format(" for {}, by {}", age(session, style), record.state_source.value_or("none"));
+
+  std::vector<std::vector<Cell>> rows;
+  const auto add = [&](const char* label, Cell value) {
+    if (!value.text.empty())
+      rows.push_back({{label, std::string{faint}}, std::move(value)});
+  };
+  add("Session", {record.session_name, color_style(record.session_color.value_or(""))});
+  add("Name", {record.display_name.value_or("")});
+  add("Title", {record.title.value_or("")});
+  add("State", record.is_live() ? state : Cell{});
+  add("Health", {fmt::format("{} ({})", name_of(record.effective_status), record.health_reason)});
+  add("Last error", {record.last_error.value_or(""), std::string{red}});
+  add("Actions", {actions.empty() ? "none" : join(actions, ", ")});
+  add("Project", {project_of(record, style)});
+  add("Conversation", {record.agent_session_id.value_or("")});
+  add("Model", {record.model.value_or("")});
+  add("Context", {context_use(record)});
+  add("Checkpoint", {record.last_checkpoint_at.value_or("")});
+  add("Checkpoint failed", {session.checkpoint_error.value_or(""), std::string{red}});
+  add("Started", {record.created_at.value_or("")});
+  add("Ended", {record.finished_at.value_or("")});
+  add("Exit status", {number_or_nothing(record.exit_status)});
+  add("Host", {record.host.value_or("")});
+  add("Transport", {record.transport.value_or("")});
+  if (record.is_live()) {
+    add("Program pid", {number_or_nothing(record.provider_pid)});
+    add("Holder pid", {number_or_nothing(record.worker_pid)});
+    add("Clients", {std::to_string(record.clients)});
+    add("Power", {record.power_protection_state});
+  }
+  return render(std::move(rows), {style.color});
+}
+
+std::string bar_line(const std::vector<Listing>& sessions) {
+  return fmt::format("{} working, {} waiting, power {}", count(sessions, Need::working),
+                     count(sessions, Need::blocked) + count(sessions, Need::answer_ready),
+                     power_state(sessions));
+}
+
+std::string waybar_json(const std::vector<Listing>& sessions) {
+  Words tooltip;
+  for (const auto& session : sessions)
+    if (const auto& record = session.record; record.is_live())
+      tooltip.push_back(escape_markup(record.label() + ": " + state_cell(record).text));
+  const auto working = count(sessions, Need::working);
+  const auto waiting = count(sessions, Need::blocked) + count(sessions, Need::answer_ready);
+  const std::string_view busy_or_idle = working > 0 ? "working" : "idle";
+  return json::Value::object()
+      .set("schema", json::encode(1))
+      .set("text", json::encode(bar_line(sessions)))
+      .set("tooltip", json::encode(join(tooltip, "\n")))
+      .set("class", json::encode(waiting > 0 ? "waiting" : busy_or_idle))
+      .set("working", json::encode(working))
+      .set("waiting", json::encode(waiting))
+      .set("power", json::encode(power_state(sessions)))
+      .dump();
+}
+
+} // namespace detach::cli

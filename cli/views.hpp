@@ -1,0 +1,24 @@
+// Sessions as text for people. Pure, and every name or title in it is made printable first.
+#pragma once
+
+#include "core/protocol/requests.hpp"
+
+namespace detach::cli {
+
+struct ViewStyle {
+  bool color = false;
+  /// The terminal's width, if the output goes to one.
+  std::optional<int> columns;
+  std::string home;
+  Time now;
+};
+
+/// Those that need their user come first. Ended shell sessions are shown only with `all`.
+std::string session_table(std::vector<protocol::Listing> sessions, bool all,
+                          const ViewStyle& style);
+std::string session_details(const protocol::Listing& session, const ViewStyle& style);
+/// It names no session, so it is safe in a tmux format or a shell prompt as it is.
+std::string bar_line(const std::vector<protocol::Listing>& sessions);
+std::string waybar_json(const std::vector<protocol::Listing>& sessions);
+
+} // namespace detach::cli

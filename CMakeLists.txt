@@ -7,13 +7,14 @@ set(DETACH_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,u
 
 include(cmake/compiler.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/precompile.cmake)
 
 # Each folder is a target, so the linker enforces who may use whom (docs/architecture.md).
-add_subdirectory(core)
-add_subdirectory(transports)
-add_subdirectory(providers)
-add_subdirectory(actors)
-add_subdirectory(cli)
+set(folders core transports providers actors cli)
+foreach(folder IN LISTS folders)
+  add_subdirectory(${folder})
+endforeach()
+precompile_headers(product_headers ${folders})
 
 if(DETACH_TESTS)
   enable_testing()

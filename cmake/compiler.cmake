@@ -12,14 +12,14 @@ set(CMAKE_CXX_FLAGS_DEBUG "-g1")
 
 find_program(CCACHE ccache)
 if(CCACHE)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_SLOPPINESS=pch_defines,time_macros ${CCACHE})
 endif()
 
 include_directories(${PROJECT_SOURCE_DIR})
 # Designated initialisers leave fields out on purpose, and GCC 12's -Wrestrict misfires inside
 # std::string (GCC bug 105329).
 add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers
-                    -Wno-restrict -ffunction-sections)
+                    -Wno-restrict -ffunction-sections -pthread)
 add_link_options(-Wl,--as-needed -Wl,--gc-sections)
 if(DETACH_WERROR)
   add_compile_options(-Werror)

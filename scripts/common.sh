@@ -6,9 +6,9 @@ root=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
 node_prefix=$root/build/node
 
 build_packages=(
-  g++ cmake ninja-build ccache pkgconf libarchive-dev libcaf-dev libfmt-dev libre2-dev
-  libsimdjson-dev libsqlite3-dev libsystemd-dev libtomlplusplus-dev libutf8proc-dev libxxhash-dev
-  libzstd-dev nettle-dev nlohmann-json3-dev
+  g++ cmake ninja-build ccache pkgconf libarchive-dev libcaf-dev libfmt-dev libncurses-dev
+  libre2-dev libsimdjson-dev libsqlite3-dev libsystemd-dev libtomlplusplus-dev libutf8proc-dev
+  libxxhash-dev libzstd-dev nettle-dev nlohmann-json3-dev
 )
 
 as_root() {

@@ -1,9 +1,17 @@
 find_package(doctest REQUIRED)
 
+# Optimising the tests would double their compile time and show nothing.
+add_compile_options(-O0)
+
 add_library(test_main STATIC main.cpp)
 target_link_libraries(test_main PUBLIC doctest::doctest)
 target_compile_definitions(test_main PUBLIC DETACH_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                             DETACH_BUILD_DIR="${PROJECT_BINARY_DIR}"
                                             DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 
-add_subdirectory(vt)
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite IN LISTS suites)
+  cmake_path(GET suite PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
+precompile_headers(test_headers ${CMAKE_CURRENT_SOURCE_DIR})

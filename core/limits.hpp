@@ -25,5 +25,8 @@ inline constexpr std::size_t log_segment_bytes = 4 * mib;
 inline constexpr std::size_t daemon_log_bytes = 512 * kib;
 /// A config file, a rules file or a stored record.
 inline constexpr std::size_t small_file_bytes = 4 * mib;
+/// What one archive may unpack to.
+inline constexpr std::size_t archive_bytes = 16 * kib * mib;
+inline constexpr std::size_t archive_members = 200'000;
 
 } // namespace detach::limits

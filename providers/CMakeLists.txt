@@ -6,4 +6,7 @@ file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/providers/screen_rules.tom
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(detach_providers STATIC ${sources})
-target_link_libraries(detach_providers PUBLIC detach_core)
+target_link_libraries(
+  detach_providers
+  PUBLIC detach_core
+  PRIVATE PkgConfig::archive PkgConfig::sqlite PkgConfig::xxhash)

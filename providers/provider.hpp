@@ -23,6 +23,8 @@ struct Invocation {
   SavedArguments saved;
   /// Where the provider can name it in advance.
   std::optional<Conversation> conversation;
+  /// Shown below the output of the run before, which is then shown too.
+  std::optional<std::string> banner;
 };
 
 class Provider {

@@ -35,6 +35,8 @@ Words names_of(const os::Process& process) {
 void summarise(const Transcript& transcript, Conversation& conversation) {
   conversation.model = transcript.model ? transcript.model : conversation.model;
   conversation.title = transcript.title ? transcript.title : conversation.title;
+  if (const auto* turn = transcript.last_turn())
+    conversation.prompted_at = turn->started_at;
   if (transcript.context_used_tokens)
     conversation.context_used_tokens = transcript.context_used_tokens;
   if (transcript.context_window)

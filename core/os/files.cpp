@@ -17,9 +17,7 @@ Path temporary_beside(const Path& path) {
 Result<> write_new_file(const Path& path, std::string_view content, Durability durability) {
   const auto file = TRY(open_file(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW));
   TRY(write_all(file.get(), content));
-  if (durability == Durability::synced && fsync(file.get()) != 0)
-    return fail_errno("cannot sync");
-  return {};
+  return durability == Durability::synced ? sync_file(file.get()) : Result<>{};
 }
 
 } // namespace
@@ -60,11 +58,21 @@ Result<> replace_file(const Path& path, std::string_view content, Durability dur
   return durability == Durability::synced ? sync_folder(path.parent_path()) : outcome;
 }
 
+Result<> sync_file(int fd) {
+  if (fsync(fd) != 0)
+    return fail_errno("cannot sync");
+  return {};
+}
+
 Result<> sync_folder(const Path& folder) {
   const auto handle = TRY(open_file(folder, O_RDONLY | O_DIRECTORY));
-  if (fsync(handle.get()) != 0)
-    return fail_errno("cannot sync {}", folder.native());
-  return {};
+  return within(folder.native(), sync_file(handle.get()));
+}
+
+Result<> move_file(const Path& from, const Path& to) {
+  if (rename(from.c_str(), to.c_str()) != 0)
+    return fail_errno("cannot move a file to {}", to.native());
+  return sync_folder(to.parent_path());
 }
 
 Result<> make_folders(const Path& folder) {

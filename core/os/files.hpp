@@ -29,7 +29,10 @@ enum class Durability : std::uint8_t {
 /// Readers see the old content or the new, never a mix.
 Result<> replace_file(const Path& path, std::string_view content,
                       Durability durability = Durability::synced);
+Result<> sync_file(int fd);
 Result<> sync_folder(const Path& folder);
+/// Renames, durably.
+Result<> move_file(const Path& from, const Path& to);
 
 /// Creates what is missing of `folder` with mode 0700.
 Result<> make_folders(const Path& folder);

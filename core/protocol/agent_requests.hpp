@@ -90,7 +90,10 @@ struct Answer {
 /// Its items are events. With a session named, it ends when that session does.
 struct Subscribe {
   static constexpr std::string_view op = "events";
-  static void fields(auto&, auto&&) {}
+  /// Begin with every session's `Listing`, and give changes in that form too.
+  bool listings = false;
+
+  static void fields(auto& self, auto&& field) { field("listings", self.listings); }
 };
 
 struct Reconcile {

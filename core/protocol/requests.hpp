@@ -110,7 +110,10 @@ struct Stop {
 
 struct Delete {
   static constexpr std::string_view op = "delete";
-  static void fields(auto&, auto&&) {}
+  /// Refuse unless the session is still eligible for cleanup.
+  bool in_bulk = false;
+
+  static void fields(auto& self, auto&& field) { field("in_bulk", self.in_bulk); }
 };
 
 struct Rename {

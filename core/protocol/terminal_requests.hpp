@@ -100,7 +100,7 @@ struct Cursor {
   }
 };
 
-/// The reply to `Read` and `Wait`, and the items of `Logs`.
+/// The reply to `Read` and `Wait`, and the items of `Logs` and `Watch`.
 struct Text {
   std::string text;
   std::optional<Cursor> cursor;
@@ -130,6 +130,12 @@ struct Wait {
     field("regex", self.regex);
     field("timeout_ms", self.timeout);
   }
+};
+
+/// Its items are the whole screen as styled `Text`, each time that changes.
+struct Watch {
+  static constexpr std::string_view op = "watch";
+  static void fields(auto&, auto&&) {}
 };
 
 struct Logs {

@@ -95,6 +95,8 @@ std::optional<ProgramStatus> parse_program_status(std::string_view payload, Time
 }
 
 Activity judge_activity(const ActivityEvidence& evidence, Time now) {
+  if (evidence.parked)
+    return {State::idle, "parked"};
   if (evidence.ended)
     return {State::done, "exit"};
   if (const auto& report = evidence.report;
@@ -121,8 +123,8 @@ Words explain_activity(const ActivityEvidence& evidence, Time now) {
                       signal->kind.empty() ? "" : " on " + signal->kind, ago(signal->at, now),
                       signal->detail.empty() ? "" : ": " + signal->detail));
   };
-  if (evidence.ended) {
-    add("exit", "the program has ended");
+  if (evidence.ended || evidence.parked) {
+    add(decided_by, evidence.parked ? "it is woken on demand" : "the program has ended");
     return lines;
   }
   add_signal("osc7501", evidence.program);

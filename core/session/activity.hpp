@@ -36,6 +36,7 @@ std::optional<ProgramStatus> parse_program_status(std::string_view payload, Time
 
 struct ActivityEvidence {
   bool ended = false;
+  bool parked = false;
   bool is_agent = false;
   std::optional<Signal> program;
   std::optional<Signal> status_file;

@@ -138,7 +138,8 @@ Result<> check_conflicts(const Directory& directory, const Meta& wanted) {
 Result<Meta> admit(const Directory& directory, Meta draft, bool named) {
   if (draft.provider == ProviderKind::shell && !named && live_member(directory, draft.family))
     draft = with_digest(std::move(draft));
-  TRY(check_conflicts(directory, draft));
+  if (!draft.dismissed) // An import launches nothing.
+    TRY(check_conflicts(directory, draft));
 
   Words identifiers;
   Words colors;

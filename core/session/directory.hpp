@@ -17,6 +17,8 @@ struct Summary {
   Words viewed_from;
   /// When an attached person last typed.
   Time typed_at;
+  /// An agent's process runs in it, which in a shell session comes and goes.
+  bool has_agent = false;
   bool restorable = false;
   std::optional<std::string> checkpoint_error;
 

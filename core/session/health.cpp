@@ -5,6 +5,9 @@ namespace {
 
 using enum Action;
 
+/// How long a program may take to end after it was told to.
+constexpr Duration quitting_time = 5s;
+
 bool is_active(Status stored) {
   return stored == Status::starting || stored == Status::running || stored == Status::recovering;
 }
@@ -63,6 +66,8 @@ Health judge_health(const HealthEvidence& evidence) {
     return held(Status::corrupt, "malformed_metadata");
   if (!evidence.metadata_usable && !evidence.program_alive)
     return {Status::corrupt, "malformed_metadata", {remove}};
+  if (evidence.stored == Status::parked)
+    return {Status::parked, "parked", {attach, stop, resume}};
   if (!is_active(evidence.stored) && !lost)
     return judge_finished(evidence);
   if (evidence.on_other_host)
@@ -79,9 +84,26 @@ Health judge_health(const HealthEvidence& evidence) {
 Status status_after(const Ending& ending) {
   if (ending.stopped)
     return Status::stopped;
+  if (ending.parked)
+    return Status::parked;
   if (ending.hung_up || ending.status >= 128)
     return Status::interrupted;
   return ending.status == 0 ? Status::completed : Status::failed;
+}
+
+bool is_deliberate(const Meta& meta, const Ending& ending) {
+  constexpr int interrupted_from_keyboard = 130;
+  if (ending.stopped || ending.parked)
+    return true;
+  if (ending.hung_up)
+    return false;
+  // Input that began a turn was a prompt, not a way to quit.
+  const auto prompted_at = meta.conversation ? meta.conversation->prompted_at : std::nullopt;
+  const bool was_told = ending.since_input && *ending.since_input <= quitting_time &&
+                        prompted_at < ending.time - *ending.since_input;
+  if (ending.status >= 128)
+    return was_told && ending.status == interrupted_from_keyboard;
+  return was_told || meta.provider == ProviderKind::shell;
 }
 
 Failure refuse(Action action, const Record& record) {
@@ -96,6 +118,7 @@ Failure refuse(Action action, const Record& record) {
     return refusal(fmt::format("it runs on {}; use detach there", record.host.value_or("?")));
   if (record.effective_status == Status::collision)
     return refusal("a process that is not its holder answers on its socket; end that one first");
+
   if (record.is_live())
     return refusal(fmt::format("it is {}; stop it first with 'detach stop {}'",
                                name_of(record.effective_status), name));

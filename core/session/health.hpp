@@ -41,6 +41,8 @@ struct Health {
 
 Health judge_health(const HealthEvidence& evidence);
 Status status_after(const Ending& ending);
+/// Whether the user meant the run to end, so that `restore` must leave it alone.
+bool is_deliberate(const Meta& meta, const Ending& ending);
 
 /// Why `action` is not safe for that session, and what to do instead.
 Failure refuse(Action action, const Record& record);

@@ -23,6 +23,8 @@ struct Conversation {
   Path home;
   /// None until the first prompt.
   std::optional<Path> transcript;
+  /// When its latest turn began. A conversation that has had one is never started afresh.
+  std::optional<Time> prompted_at;
   std::optional<std::string> model;
   std::optional<std::string> title;
   std::optional<std::int64_t> context_used_tokens;
@@ -34,6 +36,7 @@ struct Conversation {
     field("id", self.id);
     field("home", self.home);
     field("transcript", self.transcript);
+    field("prompted_at", self.prompted_at);
     field("model", self.model);
     field("title", self.title);
     field("context_used_tokens", self.context_used_tokens);
@@ -74,8 +77,7 @@ struct Meta {
   std::optional<std::string> mark;
   /// The user stopped it after it had ended, so it is not to be restored.
   bool dismissed = false;
-  /// Its program was ended to save memory, and is to be woken on demand.
-  bool parked = false;
+
   /// The end of this run has been announced.
   bool end_seen = false;
 
@@ -104,7 +106,7 @@ struct Meta {
     field("conversation", self.conversation);
     field("mark", self.mark);
     field("dismissed", self.dismissed);
-    field("parked", self.parked);
+
     field("end_seen", self.end_seen);
   }
 };
@@ -115,6 +117,8 @@ struct Ending {
   int status = 0;
   /// `stop` asked for it.
   bool stopped = false;
+  /// It was ended to save memory, and is to be woken on demand.
+  bool parked = false;
   /// The holder itself was told to end, as at a shutdown.
   bool hung_up = false;
   /// How long before the end the program last got input.
@@ -125,6 +129,7 @@ struct Ending {
   static void fields(auto& self, auto&& field) {
     field("status", self.status);
     field("stopped", self.stopped);
+    field("parked", self.parked);
     field("hung_up", self.hung_up);
     field("since_input_ms", self.since_input);
     field("time", self.time);

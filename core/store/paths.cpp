@@ -49,6 +49,10 @@ Path Paths::holder_socket(std::string_view identifier) const {
   return run() / runtime_name(identifier, "holder");
 }
 
+Path Paths::keeper_socket(std::string_view identifier) const {
+  return run() / runtime_name(identifier, "keeper");
+}
+
 Path Paths::ssh_agent_link(std::string_view identifier) const {
   return run() / runtime_name(identifier, "ssh");
 }

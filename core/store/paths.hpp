@@ -18,13 +18,20 @@ struct Paths {
   Path rules_file() const { return config_root / "rules.toml"; }
   Path sessions(ProviderKind provider) const;
   Path session(const Meta& meta) const { return sessions(meta.provider) / meta.session_name; }
+  /// What recovery has replaced.
+  Path replaced(const Meta& meta) const { return session(meta) / "replaced"; }
+  /// Emergency copies of what an agent shares between its conversations.
+  Path backups(ProviderKind provider) const { return state_root / name_of(provider) / "backups"; }
 
   /// Sockets and locks. One folder for each machine, since a home may be shared.
   Path run() const { return state_root / "run" / os::machine_id(); }
   Path daemon_socket() const { return run() / "daemon.sock"; }
   Path daemon_lock() const { return run() / "daemon.lock"; }
   Path daemon_log() const { return run() / "daemon.log"; }
+  /// Where exports and imports are put together.
+  Path scratch() const { return run() / "scratch"; }
   Path holder_socket(std::string_view identifier) const;
+  Path keeper_socket(std::string_view identifier) const;
   Path ssh_agent_link(std::string_view identifier) const;
   Path project_lock(const Path& project) const;
 

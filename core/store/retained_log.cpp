@@ -1,5 +1,7 @@
 #include "core/store/retained_log.hpp"
 
+#include "core/text.hpp"
+
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -32,6 +34,12 @@ void RetainedLog::append(std::string_view lines) {
     return;
   const auto line_end = pending_.find('\n', pending_.size() / 2);
   pending_.erase(0, line_end == std::string::npos ? line_end : line_end + 1);
+}
+
+std::string RetainedLog::take_back(std::size_t lines) {
+  std::string tail{last_lines(content_of(folder_ / newer_file).substr(0, length_), lines)};
+  length_ -= tail.size();
+  return tail;
 }
 
 Result<> RetainedLog::flush(std::string_view screen) {

@@ -14,6 +14,8 @@ public:
   static Result<RetainedLog> open(const Path& folder);
 
   void append(std::string_view lines);
+  /// Returns the last lines of an earlier run, for the caller to append again.
+  std::string take_back(std::size_t lines);
   Result<> flush(std::string_view screen);
   /// Flushes for the last time, durably.
   Result<> close(std::string_view screen);

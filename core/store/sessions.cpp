@@ -1,7 +1,8 @@
 #include "core/store/sessions.hpp"
 
-#include "core/json_fields.hpp"
 #include "core/session/names.hpp"
+#include "core/store/document.hpp"
+#include "core/store/manifest.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -13,31 +14,25 @@ namespace {
 constexpr std::string_view meta_file = "meta.json";
 constexpr std::string_view run_file = "run.json";
 
-template <class Document>
-Result<Document> load(const Path& file) {
-  auto document = TRY(within(file.native(), json::parse<Document>(TRY(os::read_file(file)))));
-  if (document.schema != store_schema)
-    return fail(Code::incompatible, "{} has format {}, which this release cannot read",
-                file.native(), document.schema);
-  return document;
-}
-
 } // namespace
 
 StoredSession load_session(const Paths& paths, ProviderKind provider,
                            const std::string& identifier) {
   StoredSession stored{{.provider = provider, .session_name = identifier, .family = identifier}};
   const auto folder = paths.session(stored.meta);
-  if (auto meta = load<Meta>(folder / meta_file); !meta)
+  if (auto meta = load_document<Meta>(folder / meta_file); !meta)
     stored.damage = meta.error().message;
   else if (meta->session_name != identifier || meta->provider != provider)
     stored.damage = fmt::format("{} describes another session", (folder / meta_file).native());
   else
     stored.meta = std::move(*meta);
 
-  if (auto run = load<Run>(folder / run_file);
+  if (auto run = load_document<Run>(folder / run_file);
       run && (stored.damage || run->run_token == stored.meta.run_token))
     stored.run = std::move(*run);
+  if (const auto& conversation = stored.meta.conversation)
+    stored.checkpoint_at =
+        os::modified_at(checkpoint_folder(folder, conversation->id) / manifest_file);
   return stored;
 }
 

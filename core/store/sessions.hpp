@@ -11,6 +11,7 @@ struct StoredSession {
   /// Why meta.json is unusable.
   std::optional<std::string> damage;
   std::optional<Run> run;
+  std::optional<Time> checkpoint_at;
 };
 
 /// Every session folder, damaged or not.

@@ -1,0 +1,83 @@
+// A checkpoint's table of contents (docs/storage.md). Replacing it is what commits a checkpoint:
+// whatever it does not name, or lies past the lengths that it gives, is no part of one.
+#pragma once
+
+#include "core/session/meta.hpp"
+
+namespace detach {
+
+/// A file in the checkpoint's folder.
+struct Piece {
+  std::string name;
+  std::uint64_t length = 0;
+  /// Chained over its whole blocks, so that an append need not read them again.
+  std::string blocks_hash;
+  /// That chain, continued over the rest.
+  std::string hash;
+
+  bool operator==(const Piece&) const = default;
+  static void fields(auto& self, auto&& field) {
+    field("name", self.name);
+    field("length", self.length);
+    field("blocks_hash", self.blocks_hash);
+    field("hash", self.hash);
+  }
+};
+
+struct TranscriptCopy {
+  /// Below the agent's config folder.
+  Path path;
+  Piece piece;
+  /// Of the source when it last agreed with the copy.
+  std::uint64_t inode = 0;
+
+  bool operator==(const TranscriptCopy&) const = default;
+  static void fields(auto& self, auto&& field) {
+    field("path", self.path);
+    Piece::fields(self.piece, field);
+    field("inode", self.inode);
+  }
+};
+
+struct Manifest {
+  int schema = store_schema;
+  ProviderKind provider = ProviderKind::claude;
+  std::string id;
+  Path home;
+  Path cwd;
+  Time created_at;
+  /// A transcript that was rewritten has a copy for each version.
+  std::vector<TranscriptCopy> transcripts;
+  /// Oldest first. Each holds the companion files that had changed since the one before.
+  std::vector<Piece> archives;
+  /// Companions that changed at or after this, in nanoseconds since 1970, are not archived yet.
+  std::int64_t archived_until = 0;
+
+  bool operator==(const Manifest&) const = default;
+  static void fields(auto& self, auto&& field) {
+    field("schema", self.schema);
+    field("provider", self.provider);
+    field("id", self.id);
+    field("home", self.home);
+    field("cwd", self.cwd);
+    field("created_at", self.created_at);
+    field("transcripts", self.transcripts);
+    field("archives", self.archives);
+    field("archived_until", self.archived_until);
+  }
+};
+
+inline constexpr std::string_view manifest_file = "manifest.json";
+
+/// Each conversation that a session has been in has a checkpoint of its own.
+Path checkpoint_folder(const Path& session_folder, std::string_view id);
+/// `not_found` if there is no checkpoint.
+Result<Manifest> load_manifest(const Path& folder);
+Result<> save_manifest(const Path& folder, const Manifest& manifest);
+
+/// Waits until nothing else reads, writes or deletes that session's checkpoints.
+Result<os::Fd> lock_checkpoints(const Path& session_folder);
+/// Whether a checkpoint holds a transcript that its agent no longer has.
+bool holds_only_copy(const Path& session_folder);
+
+} // namespace detach

@@ -1,0 +1,92 @@
+#include "providers/checkpoint/pieces.hpp"
+
+#include <xxhash.h>
+
+#include <algorithm>
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace detach::checkpoint {
+namespace {
+
+/// Part of the format.
+constexpr std::uint64_t block_bytes = 64 * limits::kib;
+
+std::string chain(std::string_view hash, std::string_view bytes) {
+  std::uint64_t seed = 0;
+  std::from_chars(hash.begin(), hash.end(), seed, 16);
+  return fmt::format("{:016x}", XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed));
+}
+
+} // namespace
+
+Result<Source> Source::open(const Path& file) {
+  auto fd = TRY(os::open_file(file, O_RDONLY | O_NOFOLLOW | O_NONBLOCK));
+  struct stat status{};
+  if (fstat(fd.get(), &status) != 0 || !S_ISREG(status.st_mode))
+    return fail(Code::invalid, "{} is not a regular file", file.native());
+  return Source{std::move(fd), static_cast<std::uint64_t>(status.st_size), status.st_ino};
+}
+
+std::string Source::read(std::uint64_t offset, std::uint64_t count) const {
+  std::string bytes(count, '\0');
+  const auto got = pread(fd.get(), bytes.data(), bytes.size(), static_cast<off_t>(offset));
+  bytes.resize(std::max<ssize_t>(got, 0));
+  return bytes;
+}
+
+std::uint64_t Source::end_of_lines() const {
+  for (auto end = size; end > 0;) {
+    const auto start = end - std::min(end, block_bytes);
+    if (const auto last = read(start, end - start).rfind('\n'); last != std::string::npos)
+      return start + last + 1;
+    end = start;
+  }
+  return 0;
+}
+
+std::uint64_t agree_until(const Source& first, const Source& second, std::uint64_t from,
+                          std::uint64_t to) {
+  while (from < to) {
+    const auto count = std::min(to - from, block_bytes);
+    const auto ours = first.read(from, count);
+    const auto theirs = second.read(from, count);
+    if (ours != theirs || ours.size() < count)
+      return from + (std::ranges::mismatch(ours, theirs).in1 - ours.begin());
+    from += count;
+  }
+  return to;
+}
+
+Result<> copy_bytes(const Source& source, std::uint64_t from, std::uint64_t to, int target) {
+  while (from < to) {
+    const auto bytes = source.read(from, std::min(to - from, 16 * block_bytes));
+    if (bytes.empty())
+      return fail(Code::failed, "the file shrank while it was being copied");
+    TRY(os::write_at(target, bytes, from));
+    from += bytes.size();
+  }
+  return {};
+}
+
+Piece extend_hash(Piece piece, const Source& content, std::uint64_t length) {
+  auto offset = piece.length - piece.length % block_bytes;
+  for (; offset + block_bytes <= length; offset += block_bytes)
+    piece.blocks_hash = chain(piece.blocks_hash, content.read(offset, block_bytes));
+  piece.hash = chain(piece.blocks_hash, content.read(offset, length - offset));
+  piece.length = length;
+  return piece;
+}
+
+Result<> verify_piece(const Path& folder, const Piece& piece) {
+  if (piece.name.contains('/'))
+    return fail(Code::invalid, "'{}' lies outside the checkpoint", piece.name);
+  const auto content = TRY(Source::open(folder / piece.name));
+  if (content.size < piece.length || extend_hash({piece.name}, content, piece.length) != piece)
+    return fail(Code::invalid, "{} does not match its hash", (folder / piece.name).native());
+  return {};
+}
+
+} // namespace detach::checkpoint

@@ -1,0 +1,57 @@
+// Where an agent keeps its conversations, and which of its files belong to one.
+#pragma once
+
+#include "core/session/meta.hpp"
+
+namespace detach {
+
+/// A file that would be, or is, at `path`, with its content at `content`.
+struct TranscriptFile {
+  Path path;
+  Path content;
+};
+
+struct FoundConversation {
+  Path transcript;
+  Path cwd;
+};
+
+class ConversationStore {
+public:
+  virtual ~ConversationStore() = default;
+
+  /// The agent's files that may be transcripts of `conversation`.
+  virtual std::vector<Path> candidates(const Conversation& conversation) const = 0;
+  /// Those of `files` that really are its transcripts, or that it depends on. None if its own is
+  /// missing or invalid.
+  virtual std::vector<TranscriptFile> select(std::string_view id,
+                                             std::vector<TranscriptFile> files) const = 0;
+  /// Whether the agent could read `file` as the transcript that its name says it is.
+  virtual bool is_valid(const TranscriptFile& file) const = 0;
+  /// The folder that the conversation in this transcript works in.
+  virtual std::optional<Path> cwd_of(const Path& transcript) const = 0;
+  /// Folders with the conversation's other files. They need not exist.
+  virtual std::vector<Path> companions(const Conversation&) const { return {}; }
+
+  /// Whether a file of that conversation may be at this path below the config folder.
+  virtual bool owns(const Path& relative, std::string_view id) const = 0;
+  /// Where that file belongs today, which differs if the agent has moved it since.
+  virtual Path place(const Conversation& conversation, const Path& relative) const = 0;
+  /// Where it belongs for a conversation that works in `cwd`.
+  virtual Path relocate(const Path& relative, const Path& /*cwd*/) const { return relative; }
+  /// Whether any process, managed or not, has the conversation open.
+  virtual bool is_in_use(const Conversation& conversation) const = 0;
+  /// Now and then, copies what the agent shares between conversations into `folder`.
+  virtual Result<> back_up_shared_state(const Path& /*home*/, const Path& /*folder*/) const {
+    return {};
+  }
+
+  /// The conversation's live transcripts.
+  std::vector<Path> transcripts(const Conversation& conversation) const;
+  std::optional<FoundConversation> find(const Conversation& conversation) const;
+};
+
+/// `kind` must not be `shell`.
+const ConversationStore& store_of(ProviderKind kind);
+
+} // namespace detach

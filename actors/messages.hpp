@@ -2,7 +2,8 @@
 //
 //   supervisor ─┬─ listener ── connection, one a client
 //               ├─ notifier
-//               └─ session, one each ── health probe
+//               └─ session, one each ─┬─ health probe
+//                                     └─ checkpoint loop
 #pragma once
 
 #include "actors/runtime/actor.hpp"
@@ -37,6 +38,15 @@ struct Found {
   Findings findings;
 };
 
+struct Checkpointed {
+  CheckpointReport report;
+};
+
+// To a checkpoint loop.
+struct Wish {
+  CheckpointWish wish;
+};
+
 // To a health probe.
 struct Examine {
   int ticket = 0;
@@ -53,8 +63,9 @@ struct Notify {
 namespace detach {
 
 using SupervisorActor = ActorFor<msg::Request, msg::Changed, msg::Removed>;
-using SessionActor =
-    ActorFor<msg::Request, msg::Reconfigure, msg::Freshen, msg::SayGoodbye, msg::Found>;
+using SessionActor = ActorFor<msg::Request, msg::Reconfigure, msg::Freshen, msg::SayGoodbye,
+                              msg::Found, msg::Checkpointed>;
+using CheckpointActor = ActorFor<msg::Wish>;
 using ProbeActor = ActorFor<msg::Examine>;
 using NotifierActor = ActorFor<msg::Notify>;
 using ListenerActor = ActorFor<>;

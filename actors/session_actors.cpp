@@ -1,4 +1,4 @@
-// A session's actors: thin shells around `Session` and `Probe`.
+// A session's actors: thin shells around `Session`, `Probe` and `CheckpointLoop`.
 #include "actors/messages.hpp"
 #include "actors/session/probe.hpp"
 
@@ -23,6 +23,26 @@ private:
   Probe probe_;
 };
 
+class CheckpointState {
+public:
+  CheckpointState(Runtime runtime, CheckpointActor::pointer self, const Paths& paths,
+                  const Meta& meta, const CheckpointWish& first, const SessionActor& session)
+      : scope_(make_scope(runtime, self)),
+        loop_(scope_, paths, meta, [session](CheckpointReport report) {
+          caf::anon_send(session, msg::Checkpointed{std::move(report)});
+        }) {
+    loop_.take(first);
+  }
+
+  CheckpointActor::behavior_type behavior() {
+    return {resume, [this](msg::Wish& message) { loop_.take(std::move(message.wish)); }};
+  }
+
+private:
+  Scope scope_;
+  CheckpointLoop loop_;
+};
+
 class SessionState {
 public:
   SessionState(Runtime runtime, SessionActor::pointer self, const Paths& paths,
@@ -35,8 +55,18 @@ public:
                       runtime, paths, session_.stored(), SessionActor{self}));
                 },
                 [this] { session_.degrade(); }}),
+        checkpoints_(self, scope_,
+                     {"the checkpoint loop of " + name_,
+                      [=, this] {
+                        return untyped(spawn_actor<CheckpointActor, CheckpointState>(
+                            runtime, paths, session_.stored().meta, wish_, SessionActor{self}));
+                      },
+                      [this] { session_.degrade(); }}),
         session_(scope_, paths, std::move(*seed), ports(supervisor)) {
-    self->set_down_handler([this](const caf::down_msg& down) { probe_.handle(down); });
+    self->set_down_handler([this](const caf::down_msg& down) {
+      probe_.handle(down);
+      checkpoints_.handle(down);
+    });
     scope_.soon([this] { session_.begin(); });
   }
 
@@ -47,6 +77,7 @@ public:
         [this](msg::Reconfigure& message) { session_.reconfigure(std::move(message.settings)); },
         [this](const msg::Freshen&) { session_.freshen(); },
         [this](const msg::SayGoodbye&) { session_.say_goodbye(); },
+        [this](msg::Checkpointed& message) { session_.take_checkpoint(std::move(message.report)); },
         [this](msg::Found& message) {
           if (message.run_token == session_.stored().meta.run_token)
             session_.take_findings(std::move(message.findings));
@@ -61,12 +92,28 @@ private:
         .removed = [=, this] { caf::anon_send(supervisor, msg::Removed{name_}); },
         .set_probe = [this](bool wanted) { wanted ? probe_.start() : probe_.stop(); },
         .examine = [this](int ticket) { probe_.send<ProbeActor>(msg::Examine{ticket}); },
+        .wish_checkpoint = [this](std::optional<CheckpointWish> wish) { pass_on(std::move(wish)); },
     };
+  }
+
+  /// The loop exists only while there is a conversation to keep, and starts from the last wish.
+  void pass_on(std::optional<CheckpointWish> wish) {
+    if (!wish) {
+      checkpoints_.stop();
+      return;
+    }
+    wish_ = std::move(*wish);
+    if (checkpoints_)
+      checkpoints_.send<CheckpointActor>(msg::Wish{wish_});
+    else
+      checkpoints_.start();
   }
 
   Scope scope_;
   std::string name_;
   Supervised probe_;
+  Supervised checkpoints_;
+  CheckpointWish wish_;
   Session session_;
 };
 

@@ -10,9 +10,9 @@ Result<protocol::Selector> Context::session() const {
   return protocol::Selector{{}, provider, TRY(current_folder())};
 }
 
-Result<Record> Context::inspect() {
-  const auto reply = TRY(client.call(TRY(session()), protocol::Inspect{}, {.repeatable = true}));
-  return json::decode<Record>(reply["record"]);
+Result<protocol::Listing> Context::inspect() {
+  return json::decode<protocol::Listing>(
+      TRY(client.call(TRY(session()), protocol::Inspect{}, {.repeatable = true})));
 }
 
 Result<std::vector<protocol::Listing>> Context::list() {

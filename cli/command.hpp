@@ -15,8 +15,8 @@ struct Context {
 
   /// The session that the first operand names, or else this project's.
   Result<protocol::Selector> session() const;
-  /// Resolves `session()` to its record.
-  Result<Record> inspect();
+  /// Resolves `session()` to all that is known of it.
+  Result<protocol::Listing> inspect();
   Result<std::vector<protocol::Listing>> list();
   Result<std::optional<Duration>> timeout(std::optional<Duration> otherwise) const;
   /// The words joined by spaces; a lone "-" stands for standard input.

@@ -1,4 +1,5 @@
 // The one table of commands, from which both parsing and help are made.
+#include "cli/verbs/keep.hpp"
 #include "cli/verbs/verbs.hpp"
 
 namespace detach::cli {
@@ -16,6 +17,7 @@ constexpr Option json{"json", "print JSON"};
 constexpr Option ansi{"ansi", "keep colours, styles and links"};
 constexpr Option dry_run{"dry-run", "show what would be done"};
 constexpr Option force{"force", "do not ask", "", 'f'};
+constexpr Option one_session{"session", "clean up only this session", "ID"};
 constexpr Option timeout{"timeout", "give up with exit code 2, as in 500, 30s, 5m or none", "TIME"};
 
 Command agent(std::string_view provider, std::string_view summary, std::string_view examples) {
@@ -52,6 +54,14 @@ const std::vector<Command>& commands() {
      {{{"read-only", "watch without typing or resizing"},
        {"force", "detach all other clients first", "", 'f'}}, 0, 1}, verbs::attach,
      "detach attach review"},
+    {"resume", start, "[-d] UUID|NAME", "Continue a conversation, managed before or not",
+     {{detached, transport}, 0, 1}, verbs::resume, "detach resume review\ndetach resume 0199a3f2-6c1e-7b40-9d55-3e8f0a1b2c3d"},
+    {"recover", start, "[-d] [NAME]", "Restart an interrupted run from its checkpoint",
+     {{detached}, 0, 1}, verbs::recover},
+    {"restore", start, "[--dry-run] [--json]", "Bring back all that a reboot or a crash took",
+     {{dry_run, json}}, verbs::restore},
+    {"park", start, "NAME", "End an idle agent's process; attach or ask wakes it",
+     {{}, 0, 1}, verbs::park},
     {"stop", start, "[NAME | --all]", "End a session's program and all that it started",
      {{{"all", "every live session"}}, 0, 1}, verbs::stop},
     {"kick", start, "[NAME]", "Detach a session's clients", {{}, 0, 1}, verbs::kick},
@@ -59,6 +69,11 @@ const std::vector<Command>& commands() {
      {{force}, 0, 1}, verbs::remove},
     {"rename", start, "NAME LABEL", "Set a session's display name; '' clears it",
      {{}, 2, 2}, verbs::rename, "detach rename review 'Review (auth)'"},
+
+    {"export", start, "NAME FILE", "Write a conversation to one .tar.zst",
+     {{}, 2, 2}, verbs::export_conversation, "detach export review review.tar.zst"},
+    {"import", start, "FILE [--project DIR]", "Take in an exported conversation",
+     {{{"project", "where its project is on this machine", "DIR"}}, 1, 1}, verbs::import_conversation},
 
     {"list", look, "[--json] [--all]", "Show the sessions, those that need you first",
      {{json, {"all", "include ended shell sessions", "", 'a'}}}, verbs::list,
@@ -97,6 +112,10 @@ const std::vector<Command>& commands() {
 
     {"config", maintain, "[KEY [VALUE]]", "Show or change the settings",
      {{}, 0, 2}, verbs::config, "detach config notify-desktop on"},
+    {"storage", maintain, "[--json]", "Show what each session takes on disk",
+     {{json, dry_run, force, one_session}, 0, 1}, verbs::storage},
+    {"cleanup", maintain, "[--dry-run] [--force] [--json] [--session ID]...", "Delete stopped and orphaned sessions",
+     {{json, dry_run, force, one_session}}, verbs::cleanup},
     {"reconcile", maintain, "[--dry-run] [--json]", "Record what became of runs that vanished",
      {{dry_run, json}}, verbs::reconcile},
     {"daemon", maintain, "start|stop|status|logs", "Manage the supervisor; sessions outlive it",

@@ -10,6 +10,7 @@ add_library(
   pty/holder.cpp
   pty/holder_requests.cpp
   pty/input_queue.cpp
+  pty/keeper.cpp
   pty/line_follower.cpp
   pty/program.cpp
   pty/readers.cpp

@@ -27,6 +27,8 @@ struct Launch {
   bool is_agent = false;
   /// A client is about to attach.
   bool awaits_viewer = false;
+  /// Show the end of the retained log, then this line.
+  std::optional<std::string> banner;
 
   static void fields(auto& self, auto&& field) {
     field("paths", self.paths);
@@ -43,6 +45,7 @@ struct Launch {
     field("project_lock", self.project_lock);
     field("is_agent", self.is_agent);
     field("awaits_viewer", self.awaits_viewer);
+    field("banner", self.banner);
   }
 };
 
@@ -74,6 +77,8 @@ struct Observation {
   std::string memo;
   /// The number of the last `Look`.
   int look = 0;
+  /// A `Terminate` was accepted.
+  bool terminating = false;
   std::optional<Ending> ending;
 
   static void fields(auto& self, auto&& field) {
@@ -95,6 +100,7 @@ struct Observation {
     field("log_error", self.log_error);
     field("memo", self.memo);
     field("look", self.look);
+    field("terminating", self.terminating);
     field("ending", self.ending);
   }
 };
@@ -120,9 +126,18 @@ struct Supervise {
 struct Terminate {
   static constexpr std::string_view op = "terminate";
   Duration grace{};
+  /// Park it, unless it has had input after this moment.
+  std::optional<Time> park_since;
 
-  static void fields(auto& self, auto&& field) { field("grace_ms", self.grace); }
+  static void fields(auto& self, auto&& field) {
+    field("grace_ms", self.grace);
+    field("park_since", self.park_since);
+  }
 };
+
+/// The two words that a parked holder knows: for its `Launch`, and to let it go.
+inline constexpr std::string_view recall_word = "recall";
+inline constexpr std::string_view release_word = "release";
 
 /// The supervisor leaves on purpose and is not to be started again.
 struct Goodbye {

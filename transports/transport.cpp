@@ -1,12 +1,37 @@
 #include "transports/transport.hpp"
 
+#include "core/json_fields.hpp"
+#include "core/os/socket.hpp"
 #include "transports/pty/pty_transport.hpp"
 
+#include <sys/socket.h>
+
 namespace detach {
+namespace {
+
+Result<std::string> tell_keeper(const Paths& paths, std::string_view identifier,
+                                std::string_view word) {
+  const auto keeper = TRY(os::connect_to(paths.keeper_socket(identifier)));
+  TRY(os::write_all(keeper.get(), word));
+  shutdown(keeper.get(), SHUT_WR);
+  return os::read_all(keeper.get(), limits::message_bytes, after(2s));
+}
+
+} // namespace
 
 const Transport& transport_named(std::string_view) {
   static const PtyTransport pty;
   return pty;
+}
+
+std::optional<holder::Launch> parked_launch(const Paths& paths, std::string_view identifier) {
+  auto launch =
+      json::parse<holder::Launch>(tell_keeper(paths, identifier, holder::recall_word).value_or(""));
+  return launch ? std::optional{std::move(*launch)} : std::nullopt;
+}
+
+void release_parked(const Paths& paths, std::string_view identifier) {
+  best_effort(tell_keeper(paths, identifier, holder::release_word));
 }
 
 } // namespace detach

@@ -19,6 +19,11 @@ public:
   virtual void revive(const Run& run) const = 0;
 };
 
+/// The launch that a parked session's holder remembers; nothing after a reboot. Blocks.
+std::optional<holder::Launch> parked_launch(const Paths& paths, std::string_view identifier);
+/// Ends that holder.
+void release_parked(const Paths& paths, std::string_view identifier);
+
 /// The transport of that name; `check_transport` has vetted it.
 const Transport& transport_named(std::string_view name);
 

@@ -11,7 +11,7 @@ Status stored_status(const SessionFacts& facts) {
   if (facts.launching)
     return *facts.launching;
   if (const auto* ending = facts.ending())
-    return status_after(*ending);
+    return ending->parked && facts.meta().dismissed ? Status::stopped : status_after(*ending);
   if (facts.meta().dismissed)
     return Status::stopped;
   return from_name<Status>(facts.meta().mark.value_or("")).value_or(Status::running);
@@ -127,10 +127,28 @@ void describe_runtime(const SessionFacts& facts, Record& record) {
   }
   if (facts.findings.heartbeat_at)
     record.worker_heartbeat_at = format_time(*facts.findings.heartbeat_at);
-  if (record.allows(Action::attach)) {
+  if (record.allows(Action::attach) && facts.is_running()) {
     record.heartbeat_fresh = facts.findings.heartbeat_fresh;
     record.clients = facts.observed.clients;
   }
+}
+
+void describe_checkpoint(const SessionFacts& facts, Summary& summary) {
+  const auto& checkpoint = facts.checkpoint;
+  if (checkpoint.id != summary.record.agent_session_id)
+    return;
+  if (checkpoint.at)
+    summary.record.last_checkpoint_at = format_time(*checkpoint.at);
+  summary.record.checkpoint_fresh =
+      checkpoint.at && !checkpoint.error && checkpoint.bytes >= facts.agent.transcript.bytes;
+  summary.checkpoint_error = remark(checkpoint.error);
+}
+
+bool is_restorable(const SessionFacts& facts, const Record& record) {
+  const auto* ending = facts.ending();
+  return record.allows(Action::remove) && !facts.stored.damage && !facts.meta().dismissed &&
+         facts.meta().machine_id == os::machine_id() &&
+         (ending == nullptr || !is_deliberate(facts.meta(), *ending));
 }
 
 } // namespace
@@ -149,6 +167,10 @@ bool SessionFacts::is_running() const {
                         findings.holder == HolderEvidence::wrong_token || findings.program_alive));
 }
 
+bool SessionFacts::is_parked() const {
+  return parking || stored_status(*this) == Status::parked;
+}
+
 Health health_of(const SessionFacts& facts) {
   const auto& meta = facts.meta();
   const bool ended = facts.ending() != nullptr;
@@ -161,12 +183,15 @@ Health health_of(const SessionFacts& facts) {
       .program_alive = !ended && facts.findings.program_alive,
       .heartbeat_fresh = facts.findings.heartbeat_fresh,
       .has_conversation = meta.conversation.has_value(),
+      .checkpoint_valid = facts.findings.checkpoint_valid,
+      .checkpoint_fresh = !facts.checkpoint.error,
   });
 }
 
 ActivityEvidence activity_evidence(const SessionFacts& facts) {
   const auto status = program_status(facts);
   return {.ended = !facts.is_running(),
+          .parked = facts.is_parked(),
           .is_agent = facts.is_agent,
           .program = status ? std::optional{status->signal} : std::nullopt,
           .status_file = facts.agent.status,
@@ -204,10 +229,13 @@ Summary summarize(const SessionFacts& facts, const Activity& activity) {
   Summary summary{.meta = facts.meta(),
                   .state_since = facts.memo.state_since,
                   .viewed_from = facts.observed.viewed_from,
-                  .typed_at = facts.observed.typed_at};
+                  .typed_at = facts.observed.typed_at,
+                  .has_agent = facts.agent.process.has_value()};
   auto& record = summary.record;
   describe_identity(facts, record);
   describe_runtime(facts, record);
+  describe_checkpoint(facts, summary);
+  summary.restorable = is_restorable(facts, record);
   record.state = activity.state;
   record.state_source = activity.source;
   record.blocked_on = remark(activity.blocked_on);

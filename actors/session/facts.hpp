@@ -17,7 +17,21 @@ struct Findings {
   std::optional<Time> heartbeat_at;
   /// Read again once the holder has gone, for the end that it recorded.
   std::optional<Run> run;
+  /// Examined only for a run that vanished.
+  bool checkpoint_valid = false;
   /// Of the last examination that these findings answer.
+  int ticket = 0;
+};
+
+/// The outcome of the checkpoint loop's last round.
+struct CheckpointReport {
+  /// Of the conversation.
+  std::string id;
+  /// When its checkpoint last changed.
+  std::optional<Time> at;
+  /// How much of the transcript it was asked to cover.
+  std::uint64_t bytes = 0;
+  std::optional<std::string> error;
   int ticket = 0;
 };
 
@@ -56,6 +70,9 @@ struct SessionFacts {
   bool is_agent = false;
   std::optional<Signal> screen;
   Memo memo;
+  CheckpointReport checkpoint;
+  /// The holder has been asked to park it.
+  bool parking = false;
   /// An `ask` will take the reply, so it is not one that waits for the user.
   bool is_asked = false;
   /// Why the last write of meta.json failed.
@@ -67,6 +84,7 @@ struct SessionFacts {
   bool is_set(std::string_view variable) const;
   /// Its program may still run.
   bool is_running() const;
+  bool is_parked() const;
 };
 
 Health health_of(const SessionFacts& facts);

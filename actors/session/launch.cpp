@@ -6,6 +6,7 @@
 #include "core/session/names.hpp"
 #include "core/session/project.hpp"
 #include "core/store/retained_log.hpp"
+#include "core/store/sessions.hpp"
 #include "transports/transport.hpp"
 
 namespace detach {
@@ -35,31 +36,50 @@ void name_session(Meta& meta, const std::optional<std::string>& name) {
     meta.display_name = meta.typed_name;
 }
 
+Result<Launched> prepare_and_launch(const Paths& paths, const StartPlan& plan,
+                                    const Config& config) {
+  Launched launched;
+  if (plan.prepare)
+    launched.notes = TRY(plan.prepare(plan.meta));
+  if (plan.invocation)
+    launched.run = TRY(launch_holder(paths, plan.meta, *plan.invocation, plan.caller, config));
+  return launched;
+}
+
 } // namespace
 
-Result<StartPlan> plan_start(protocol::Start request, const Settings& settings) {
+Environment environment_of(const protocol::Caller& caller) {
+  return caller.environment ? Environment{*caller.environment} : Environment::current();
+}
+
+Result<Meta> draft_meta(ProviderKind provider, const Path& cwd, const protocol::Caller& caller,
+                        const Settings& settings) {
   if (settings.config_error)
     return Failure{*settings.config_error};
-  auto& caller = request.caller;
-  Meta meta{.provider = request.provider,
+  Meta meta{.provider = provider,
             .transport = caller.transport.value_or(settings.config.transport),
             .host = os::host_name(),
             .machine_id = os::machine_id(),
-            .shared = request.shared,
             .size = caller.size,
             .created_at = now(),
             .run_token = random_token()};
   TRY(check_transport(meta.transport));
   TRY(protocol::check_size(meta.size));
+  meta.cwd = TRY(physical_folder(cwd));
+  meta.project_dir = project_root(meta.cwd);
+  return meta;
+}
+
+Result<StartPlan> plan_start(protocol::Start request, const Settings& settings) {
+  auto& caller = request.caller;
+  auto meta = TRY(draft_meta(request.provider, request.cwd, caller, settings));
   if (request.name)
     TRY(check_name(*request.name));
-  meta.cwd = TRY(physical_folder(request.cwd));
-  meta.project_dir = project_root(meta.cwd);
+  meta.shared = request.shared;
   if (meta.provider != ProviderKind::shell)
     meta.cwd = meta.project_dir;
 
-  const auto environment =
-      caller.environment ? Environment{std::move(*caller.environment)} : Environment::current();
+  const auto environment = environment_of(caller);
   const auto invoke = [&] {
     return provider_of(meta.provider).invoke({request.arguments, meta.cwd, environment});
   };
@@ -80,6 +100,15 @@ Result<StartPlan> plan_start(protocol::Start request, const Settings& settings) 
                    request.name.has_value(), request.or_join};
 }
 
+Result<Launched> carry_out(const Paths& paths, const StartPlan& plan, const Config& config) {
+  TRY(create_session(paths, plan.meta));
+  auto launched = prepare_and_launch(paths, plan, config);
+  // After a timeout the holder may yet come up, and must then be found.
+  if (!launched && launched.error().code != Code::timed_out)
+    best_effort(remove_session(paths, plan.meta));
+  return launched;
+}
+
 Result<Run> launch_holder(const Paths& paths, const Meta& meta, const Invocation& invocation,
                           const protocol::Caller& caller, const Config& config) {
   const bool is_agent = meta.provider != ProviderKind::shell;
@@ -97,6 +126,7 @@ Result<Run> launch_holder(const Paths& paths, const Meta& meta, const Invocation
       .history_lines = config.history_lines,
       .is_agent = is_agent,
       .awaits_viewer = caller.attaching,
+      .banner = invocation.banner,
   };
   if (is_agent && !meta.shared)
     launch.project_lock = paths.project_lock(meta.project_dir);

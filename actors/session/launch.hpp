@@ -5,19 +5,37 @@
 #include "core/protocol/requests.hpp"
 #include "providers/provider.hpp"
 
+#include <functional>
+
 namespace detach {
 
 /// A start that has passed every check that needs no other session, with nothing stored yet.
 struct StartPlan {
   /// Without an identifier, until the supervisor admits it.
   Meta meta;
-  Invocation invocation;
+  /// None for a session that begins stopped.
+  std::optional<Invocation> invocation;
   protocol::Caller caller;
   bool named = false;
   bool or_join = false;
+  /// Runs once the session has its folder, and returns notes for the user.
+  std::function<Result<Words>(const Meta&)> prepare;
 };
 
+struct Launched {
+  std::optional<Run> run;
+  Words notes;
+};
+
+Environment environment_of(const protocol::Caller& caller);
+/// What every new session's meta begins as.
+Result<Meta> draft_meta(ProviderKind provider, const Path& cwd, const protocol::Caller& caller,
+                        const Settings& settings);
+
 Result<StartPlan> plan_start(protocol::Start request, const Settings& settings);
+
+/// Stores the session and launches it. A failure leaves nothing behind.
+Result<Launched> carry_out(const Paths& paths, const StartPlan& plan, const Config& config);
 
 /// Starts the holder for `meta`, which must already be stored.
 Result<Run> launch_holder(const Paths& paths, const Meta& meta, const Invocation& invocation,

@@ -1,6 +1,7 @@
 #include "actors/session/probe.hpp"
 
 #include "core/protocol/envelope.hpp"
+#include "providers/checkpoint/recovery.hpp"
 #include "transports/transport.hpp"
 
 #include <poll.h>
@@ -9,6 +10,14 @@ namespace detach {
 namespace {
 
 constexpr Duration pong_time = 1s;
+
+bool has_checkpoint_to_recover(const Paths& paths, const StoredSession& stored) {
+  const auto& conversation = stored.meta.conversation;
+  if (!conversation || stored.meta.dismissed || (stored.run && stored.run->ending))
+    return false;
+  const auto folder = checkpoint_folder(paths.session(stored.meta), conversation->id);
+  return checkpoint::verify(folder, conversation->provider, conversation->id).has_value();
+}
 
 } // namespace
 
@@ -90,10 +99,11 @@ void Probe::conclude(const std::optional<std::string>& token) {
   }
   scope_.offload(
       [paths = paths_, meta = session_.meta] {
-        return load_session(paths, meta.provider, meta.session_name).run;
+        auto stored = load_session(paths, meta.provider, meta.session_name);
+        return std::pair{has_checkpoint_to_recover(paths, stored), std::move(stored.run)};
       },
-      [this](std::optional<Run> recorded) {
-        findings_.run = std::move(recorded);
+      [this](std::pair<bool, std::optional<Run>> recorded) {
+        std::tie(findings_.checkpoint_valid, findings_.run) = std::move(recorded);
         report_(findings_);
       });
 }

@@ -8,13 +8,16 @@ namespace detach {
 using namespace protocol;
 
 bool is_answered_from_log(std::string_view op) {
-  return op == Logs::op || op == Read::op || op == Wait::op;
+  return op == Logs::op || op == Read::op || op == Wait::op || op == Watch::op;
 }
 
 Result<> answer_from_log(const Call& call, const Path& folder, Size size) {
   const auto log = read_retained_log(folder);
   if (call.op() == Logs::op) {
     call.write(item_line(text_of(log, TRY(call.as<Logs>()).ansi)));
+    call.succeed();
+  } else if (call.op() == Watch::op) {
+    call.write(item_line(text_of(last_lines(log, size.rows), true)));
     call.succeed();
   } else if (call.op() == Read::op) {
     const auto request = TRY(call.as<Read>());

@@ -8,7 +8,7 @@ namespace detach {
 
 /// Whether a session without a holder can still answer `op`.
 bool is_answered_from_log(std::string_view op);
-/// Answers `logs`, `read` or `wait` from the retained log in `folder`. It blocks.
+/// Answers `logs`, `read`, `watch` or `wait` from the retained log in `folder`. It blocks.
 Result<> answer_from_log(const Call& call, const Path& folder, Size size);
 
 } // namespace detach

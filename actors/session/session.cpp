@@ -11,8 +11,9 @@ constexpr Duration heartbeat_interval = 2s;
 
 /// Whether the difference is one that a crash must not lose. Token counts are saved at the end.
 bool differs_lastingly(const std::optional<Conversation>& known, const Conversation& seen) {
-  return !known || std::tie(known->id, known->transcript, known->model, known->title) !=
-                       std::tie(seen.id, seen.transcript, seen.model, seen.title);
+  return !known || known->prompted_at != seen.prompted_at ||
+         std::tie(known->id, known->transcript, known->model, known->title) !=
+             std::tie(seen.id, seen.transcript, seen.model, seen.title);
 }
 
 } // namespace
@@ -27,6 +28,8 @@ Session::Session(Scope& scope, Paths paths, SessionSeed seed, Ports ports)
                            [this](AgentFacts agent) { take_agent(std::move(agent)); }}),
       alarm_(scope, [this] { update(); }) {
   facts_.is_agent = facts_.meta().provider != ProviderKind::shell;
+  if (const auto& conversation = facts_.meta().conversation)
+    facts_.checkpoint = {conversation->id, facts_.stored.checkpoint_at};
 }
 
 void Session::begin() {
@@ -67,6 +70,9 @@ void Session::take_findings(Findings findings) {
   facts_.findings = std::move(findings);
   if (facts_.findings.holder == HolderEvidence::gone)
     link_.close();
+  // An agent that has outlived its holder is still checkpointed.
+  if (!link_.is_wanted() && facts_.findings.program_alive)
+    agent_watch_.refresh();
   if (!link_.is_wanted() || !facts_.findings.heartbeat_fresh || observed_)
     settle();
   update();
@@ -135,6 +141,8 @@ void Session::reconfigure(Settings settings) {
 void Session::degrade() {
   facts_.degraded = true;
   update();
+  for (const auto& [ticket, task] : std::exchange(after_checkpoint_, {}))
+    task();
 }
 
 void Session::freshen() {
@@ -168,10 +176,12 @@ void Session::update() {
   waiters_.deliver(facts_, activity_);
   if (!facts_.is_running() && !std::exchange(wound_down_, true))
     wind_down();
+  wish_checkpoint();
   if (auto is_over = std::exchange(awaited_, {}); is_over && !is_over())
     awaited_ = std::move(is_over);
-  alarm_.set(earliest(earliest(activity_.expires_at, waiters_.wake_at()),
-                      awaited_ ? awaited_until_ : std::nullopt));
+  for (const auto time : {activity_.expires_at, waiters_.wake_at(), park_if_due(),
+                          awaited_ && !winding_down_ ? awaited_until_ : std::nullopt})
+    alarm_.set(time);
 }
 
 void Session::wind_down() {
@@ -183,13 +193,22 @@ void Session::wind_down() {
   if (facts_.meta().end_seen || summary_.record.health_reason == "other_host")
     return;
   log("{} is {}", facts_.meta().session_name, name_of(summary_.record.effective_status));
-  agent_watch_.refresh([this] {
-    if (facts_.is_running())
-      return;
+  winding_down_ = true;
+  agent_watch_.refresh(
+      [this] { checkpoint_now([this] { recheck([this] { finish_winding_down(); }); }); });
+}
+
+void Session::finish_winding_down() {
+  winding_down_ = false;
+  if (!facts_.is_running()) {
     agent_watch_.rest();
+    ports_.wish_checkpoint(wish_ = std::nullopt);
     facts_.stored.meta.end_seen = true;
     save();
-  });
+  }
+  update();
+  if (const auto task = std::exchange(after_winding_down_, {}))
+    task();
 }
 
 void Session::save(std::function<void(Result<>)> then) {

@@ -3,7 +3,9 @@
 #pragma once
 
 #include "actors/session/agent_watch.hpp"
+#include "actors/session/checkpoint_loop.hpp"
 #include "actors/session/launch.hpp"
+#include "actors/session/revival.hpp"
 #include "actors/session/waiters.hpp"
 
 #include <deque>
@@ -28,6 +30,8 @@ public:
     /// Starts the health probe afresh, or ends it.
     std::function<void(bool wanted)> set_probe;
     std::function<void(int ticket)> examine;
+    /// Without a wish, the checkpoint loop ends.
+    std::function<void(std::optional<CheckpointWish>)> wish_checkpoint;
   };
 
   Session(Scope& scope, Paths paths, SessionSeed seed, Ports ports);
@@ -35,6 +39,10 @@ public:
 
   void handle(const Call& call);
   void take_findings(Findings findings);
+  void take_checkpoint(CheckpointReport report);
+  /// Runs `then` once all that the transcript held at the last look is durable, or cannot be made
+  /// so.
+  void checkpoint_now(Task then);
   void reconfigure(Settings settings);
   void degrade();
   /// Someone is looking at the record, so its heartbeat should be recent.
@@ -53,12 +61,14 @@ private:
   void update();
   void settle();
   void wind_down();
+  void finish_winding_down();
   void save(std::function<void(Result<>)> then = {});
   TrackerQuery tracker_query() const;
   protocol::Listing listing() const { return protocol::Listing::of(summary_); }
 
   // session_calls.cpp: calls that change nothing.
   Result<> dispatch(const Call& call);
+  void inspect(const Call& call);
   Result<> reach_terminal(const Call& call, int attempt);
   Result<> report(const Call& call);
   /// Runs `then` once the probe has looked again.
@@ -72,11 +82,23 @@ private:
   void launched(const Run& run, bool attaching);
   /// Completes the operation in hand once `is_over` says so; `wake_at` is when time alone may.
   void await(std::function<bool()> is_over, std::optional<Time> wake_at);
-  bool confirm_start();
+  /// True once it is clear how an agent's start went.
+  bool confirm_start(bool is_awaited);
   Result<> stop(const Call& call);
+  void terminate(const holder::Terminate& command);
   Result<> remove(const Call& call);
   Result<> rename(const Call& call);
   Result<> reconcile(const Call& call);
+
+  // session_keeping.cpp: checkpoints, parking, and coming back.
+  void wish_checkpoint();
+  Result<> relaunch(const Call& call);
+  void relaunched(Result<Revived> revived, bool attaching);
+  Result<> check_parkable() const;
+  Result<> park(const Call& call);
+  /// Returns when to ask again.
+  std::optional<Time> park_if_due();
+  Result<> export_to(const Call& call);
 
   Scope& scope_;
   const Paths paths_;
@@ -97,6 +119,10 @@ private:
   bool examined_ = false;
   bool observed_ = false;
   bool wound_down_ = false;
+  /// The run is over, but its last checkpoint is not made yet. Operations wait for that.
+  bool winding_down_ = false;
+  Task after_winding_down_;
+  bool is_first_run_ = false;
   bool removed_ = false;
   std::vector<Call> early_calls_;
 
@@ -110,6 +136,13 @@ private:
   std::deque<std::pair<Call, Operation>> operations_;
   std::function<bool()> awaited_;
   std::optional<Time> awaited_until_;
+  /// The answer to the operation in hand.
+  protocol::Relaunched reply_;
+
+  std::optional<CheckpointWish> wish_;
+  int checkpoint_ticket_ = 0;
+  std::map<int, Task> after_checkpoint_;
+  std::optional<Time> parkable_since_;
 };
 
 } // namespace detach

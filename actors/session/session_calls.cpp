@@ -1,6 +1,7 @@
 // The calls about a session that leave it as it is.
 #include "actors/session/retained_answers.hpp"
 #include "actors/session/session.hpp"
+#include "core/store/manifest.hpp"
 
 #include <algorithm>
 
@@ -10,7 +11,7 @@ namespace {
 using namespace protocol;
 
 constexpr std::array terminal_ops{Attach::op, Kick::op, Send::op, Keys::op,
-                                  Read::op,   Wait::op, Logs::op};
+                                  Read::op,   Wait::op, Logs::op, Watch::op};
 /// A holder needs a moment to put its socket back, or to report that it has ended.
 constexpr int reach_attempts = 150;
 constexpr Duration reach_pause = 20ms;
@@ -27,14 +28,27 @@ void Session::handle(const Call& call) {
 }
 
 Result<> Session::dispatch(const Call& call) {
+  static const std::map<std::string_view, Operation> operations{
+      {Stop::op, &Session::stop},        {Delete::op, &Session::remove},
+      {Rename::op, &Session::rename},    {Reconcile::op, &Session::reconcile},
+      {Resume::op, &Session::relaunch},  {Recover::op, &Session::relaunch},
+      {Restore::op, &Session::relaunch}, {Park::op, &Session::park},
+      {Export::op, &Session::export_to},
+  };
   const auto op = call.op();
+  if (facts_.is_parked() &&
+      (op == Attach::op || op == protocol::Ask::op || op == Send::op || op == Keys::op))
+    return fail(Code::parked, "{0} is parked; 'detach resume -d {0}' wakes it",
+                facts_.meta().session_name);
   if (std::ranges::find(terminal_ops, op) != terminal_ops.end())
     return reach_terminal(call, 1);
   if (op == Report::op)
     return report(call);
 
-  if (op == Inspect::op) {
-    recheck([this, call] { call.succeed(listing()); });
+  if (const auto found = operations.find(op); found != operations.end()) {
+    enqueue(call, found->second);
+  } else if (op == Inspect::op) {
+    recheck([this, call] { inspect(call); });
   } else if (op == GetState::op) {
     update();
     auto evidence = explain_activity(activity_evidence(facts_), now());
@@ -50,23 +64,27 @@ Result<> Session::dispatch(const Call& call) {
       call.check(waiters_.ask(call));
       update();
     });
-  } else if (op == Stop::op) {
-    enqueue(call, &Session::stop);
-  } else if (op == Delete::op) {
-    enqueue(call, &Session::remove);
-  } else if (op == Rename::op) {
-    enqueue(call, &Session::rename);
-  } else if (op == Reconcile::op) {
-    enqueue(call, &Session::reconcile);
   } else {
     return fail(Code::incompatible, "'{}' is not a request of this release", op);
   }
   return {};
 }
 
+void Session::inspect(const Call& call) {
+  if (!summary_.record.allows(Action::remove)) {
+    call.succeed(listing());
+    return;
+  }
+  scope_.offload([folder = paths_.session(facts_.meta())] { return holds_only_copy(folder); },
+                 [call, reply = listing()](bool only_copy) mutable {
+                   reply.only_copy = only_copy;
+                   call.succeed(reply);
+                 });
+}
+
 Result<> Session::reach_terminal(const Call& call, int attempt) {
   const auto& record = summary_.record;
-  if (!record.allows(Action::attach) && !facts_.launching) {
+  if ((!record.allows(Action::attach) || !facts_.is_running()) && !facts_.launching) {
     if (!is_answered_from_log(call.op()))
       return refuse(Action::attach, record);
     scope_.offload([call, folder = paths_.session(facts_.meta()),

@@ -3,6 +3,8 @@
 #include "actors/runtime/log.hpp"
 #include "actors/session/session.hpp"
 #include "core/session/names.hpp"
+#include "core/store/manifest.hpp"
+#include "core/store/usage.hpp"
 
 namespace detach {
 namespace {
@@ -11,8 +13,19 @@ namespace {
 /// or has been silent for this long.
 constexpr Duration silent_start_time = 2s;
 constexpr Duration drawn_start_time = 600ms;
+/// Codex draws at once, and takes seconds to find that it cannot resume.
+constexpr Duration silent_resume_time = 8s;
 /// What a holder may need beyond the grace period.
 constexpr Duration stop_margin = 10s;
+
+Result<> delete_files(const Paths& paths, const Summary& session, bool in_bulk) {
+  // A full disk may refuse the lock file, and must not refuse the remedy.
+  const auto lock = lock_checkpoints(paths.session(session.meta));
+  if (const auto obstacle = in_bulk ? measure_session(paths, session).blocked_reason : std::nullopt)
+    return fail(Code::refused, "{} has changed since the preview ({}), and was kept",
+                session.meta.session_name, *obstacle);
+  return remove_session(paths, session.meta);
+}
 
 } // namespace
 
@@ -24,6 +37,10 @@ void Session::enqueue(const Call& call, Operation operation) {
 
 void Session::run_next_operation() {
   recheck([this] {
+    if (winding_down_) {
+      after_winding_down_ = [this] { run_next_operation(); };
+      return;
+    }
     const auto [call, operation] = operations_.front();
     if (const auto begun = (this->*operation)(call); !begun)
       complete(begun);
@@ -33,8 +50,10 @@ void Session::run_next_operation() {
 void Session::complete(const Result<>& outcome) {
   update();
   const auto call = operations_.front().first;
+  reply_.listing = listing();
   if (call.check(outcome))
-    call.succeed(listing());
+    call.succeed(reply_);
+  reply_ = {};
   operations_.pop_front();
   if (!operations_.empty() && !removed_)
     run_next_operation();
@@ -48,27 +67,30 @@ void Session::await(std::function<bool()> is_over, std::optional<Time> wake_at) 
 
 void Session::start(StartPlan plan, const Call& call) {
   facts_.launching = Status::starting;
+  is_first_run_ = true;
   operations_.emplace_back(call, nullptr);
   const bool attaching = plan.caller.attaching;
-  scope_.offload(
-      [paths = paths_, plan = std::move(plan), config = settings_.config]() -> Result<Run> {
-        TRY(create_session(paths, plan.meta));
-        auto run = launch_holder(paths, plan.meta, plan.invocation, plan.caller, config);
-        // After a timeout the holder may yet come up, and must then be found.
-        if (!run && run.error().code != Code::timed_out)
-          best_effort(remove_session(paths, plan.meta));
-        return run;
-      },
-      [this, attaching](const Result<Run>& run) {
-        if (run) {
-          launched(*run, attaching);
-          return;
-        }
-        log("{} did not start: {}", facts_.meta().session_name, run.error().message);
-        removed_ = true;
-        ports_.removed();
-        complete(Failure{run.error()});
-      });
+  scope_.offload([paths = paths_, plan = std::move(plan),
+                  config = settings_.config] { return carry_out(paths, plan, config); },
+                 [this, attaching](const Result<Launched>& outcome) {
+                   if (!outcome) {
+                     log("{} did not start: {}", facts_.meta().session_name,
+                         outcome.error().message);
+                     removed_ = true;
+                     ports_.removed();
+                     complete(Failure{outcome.error()});
+                     return;
+                   }
+                   reply_.notes = outcome->notes;
+                   if (outcome->run) {
+                     launched(*outcome->run, attaching);
+                     return;
+                   }
+                   facts_.launching.reset();
+                   facts_.checkpoint.at = now();
+                   ports_.set_probe(true);
+                   complete({});
+                 });
 }
 
 void Session::launched(const Run& run, bool attaching) {
@@ -79,64 +101,94 @@ void Session::launched(const Run& run, bool attaching) {
   wound_down_ = false;
   ports_.set_probe(true);
   link_.open(facts_.meta(), run);
+  reply_.launched = true;
   // Someone who attaches sees for themselves how the start goes.
-  if (attaching || facts_.meta().provider == ProviderKind::shell)
+  const bool is_agent = facts_.meta().provider != ProviderKind::shell;
+  const bool is_awaited = is_agent && !attaching;
+  if (is_agent)
+    await([=, this] { return confirm_start(is_awaited); },
+          run.started_at + (is_first_run_ ? silent_start_time : silent_resume_time));
+  if (!is_awaited)
     complete({});
-  else
-    await([this] { return confirm_start(); }, run.started_at + silent_start_time);
 }
 
-bool Session::confirm_start() {
+bool Session::confirm_start(bool is_awaited) {
   const auto& observed = facts_.observed;
   if (const auto* ending = facts_.ending(); ending != nullptr && ending->status != 0) {
-    scope_.offload([paths = paths_, meta = facts_.meta(),
-                    status = ending->status] { return early_exit(paths, meta, status); },
-                   [this](const Failure& failure) { complete(failure); });
+    // What never came up is nothing to restore.
+    facts_.stored.meta.dismissed |= is_first_run_ && ending->status < 128 && !ending->hung_up;
+    if (is_awaited)
+      scope_.offload([paths = paths_, meta = facts_.meta(),
+                      status = ending->status] { return early_exit(paths, meta, status); },
+                     [this](const Failure& failure) { complete(failure); });
     return true;
   }
-  if (observed.output_at != Time{})
+  if (observed.output_at != Time{} && is_first_run_)
     awaited_until_ = earliest(awaited_until_, std::optional{observed.output_at + drawn_start_time});
-  const bool has_reported = !observed.status.empty() && facts_.meta().conversation;
+  const bool has_reported =
+      (!observed.status.empty() || facts_.agent.status) && facts_.meta().conversation;
   if (facts_.is_running() && !has_reported && now() < *awaited_until_)
     return false;
-  complete({});
+  if (is_awaited)
+    complete({});
   return true;
 }
 
 Result<> Session::stop(const Call&) {
   const auto& record = summary_.record;
-  if (!record.allows(Action::stop)) {
-    if (!record.allows(Action::remove))
-      return refuse(Action::stop, record);
-    // There is nothing left to end, but a later `restore` must leave it alone.
-    facts_.stored.meta.dismissed = true;
-    save([this](const Result<>& saved) { complete(saved); });
+  if (facts_.is_running() && record.allows(Action::stop)) {
+    terminate({settings_.config.stop_grace});
     return {};
   }
-  link_.revive();
-  link_.send(holder::Terminate{settings_.config.stop_grace});
-  await(
-      [this] {
-        if (!facts_.is_running())
-          complete({});
-        else if (now() >= *awaited_until_ || !summary_.record.allows(Action::stop))
-          complete(fail(Code::failed, "{} did not stop; see 'detach status {}'",
-                        summary_.record.session_name, summary_.record.session_name));
-        else
-          return false;
+  if (!record.allows(Action::remove) && !facts_.is_parked())
+    return refuse(Action::stop, record);
+  // There is nothing left to end, but a later `restore` must leave it alone.
+  facts_.stored.meta.dismissed = true;
+  scope_.offload(
+      [paths = paths_, name = record.session_name] {
+        release_parked(paths, name);
         return true;
       },
-      now() + settings_.config.stop_grace + stop_margin);
+      [this](bool) { save([this](const Result<>& saved) { complete(saved); }); });
   return {};
 }
 
-Result<> Session::remove(const Call&) {
+void Session::terminate(const holder::Terminate& command) {
+  link_.revive();
+  link_.send(command);
+  facts_.parking = command.park_since.has_value();
+  await(
+      [this, command] {
+        const auto& observed = facts_.observed;
+        const auto& name = summary_.record.session_name;
+        Result<> outcome;
+        if (winding_down_)
+          return false;
+        if (facts_.is_running()) {
+          if (facts_.parking && !observed.terminating &&
+              (observed.input_at > command.park_since || observed.clients > 0))
+            outcome = fail(Code::refused, "cannot park {}: it has just been used", name);
+          else if (now() >= *awaited_until_ || !summary_.record.allows(Action::stop))
+            outcome = fail(Code::failed, "{0} did not stop; see 'detach status {0}'", name);
+          else
+            return false;
+        }
+        facts_.parking = false;
+        complete(outcome);
+        return true;
+      },
+      now() + command.grace + stop_margin);
+}
+
+Result<> Session::remove(const Call& call) {
+  const bool in_bulk = TRY(call.as<protocol::Delete>()).in_bulk;
   if (!summary_.record.allows(Action::remove))
     return refuse(Action::remove, summary_.record);
   // Saves run in order, so after this one none can write into the folder as it goes.
   removed_ = true;
-  save([this](const Result<>&) {
-    scope_.offload([paths = paths_, meta = facts_.meta()] { return remove_session(paths, meta); },
+  save([this, in_bulk](const Result<>&) {
+    scope_.offload([paths = paths_, summary = summary_,
+                    in_bulk] { return delete_files(paths, summary, in_bulk); },
                    [this](const Result<>& outcome) {
                      removed_ = outcome.has_value();
                      if (removed_) {

@@ -72,7 +72,7 @@ void Waiters::deliver(const SessionFacts& facts, const Activity& activity) {
   state_waiters_.remove_if([&](const StateWaiter& waiter) {
     if (std::ranges::find(waiter.states, activity.state) != waiter.states.end())
       waiter.call.succeed(protocol::StateReport{activity.state});
-    else if (!facts.is_running())
+    else if (!facts.is_running() && !facts.is_parked())
       waiter.call.fail(fail(Code::ended, "{} has ended; its state is done", name));
     else if (has_passed(waiter.deadline))
       waiter.call.fail(

@@ -17,13 +17,17 @@ Registry::Registry(Scope& scope, Paths paths, Ports ports)
 void Registry::begin() {
   watch_settings();
   reload_settings([this] {
-    scope_.offload([paths = paths_] { return load_sessions(paths); },
-                   [this](std::vector<StoredSession> sessions) {
-                     stored_count_ = sessions.size();
-                     for (auto& stored : sessions)
-                       ports_.spawn_session({std::move(stored), settings_});
-                     scope_.later(sessions.empty() ? 0s : opening_time, [this] { open(); });
-                   });
+    scope_.offload(
+        [paths = paths_] {
+          best_effort(os::remove_tree(paths.scratch()));
+          return load_sessions(paths);
+        },
+        [this](std::vector<StoredSession> sessions) {
+          stored_count_ = sessions.size();
+          for (auto& stored : sessions)
+            ports_.spawn_session({std::move(stored), settings_});
+          scope_.later(sessions.empty() ? 0s : opening_time, [this] { open(); });
+        });
   });
 }
 
@@ -84,10 +88,13 @@ void Registry::announce(EventKind kind, const Summary& summary) {
   if (subscribers_.empty())
     return;
   const auto line = protocol::wrap("item", event.encode());
-  for (const auto& [call, identifier] : subscribers_) {
+  const auto listing = protocol::wrap(
+      "item",
+      std::move(json::encode(protocol::Listing::of(summary)).set("event", json::encode(kind))));
+  for (const auto& [call, identifier, wants_listings] : subscribers_) {
     if (identifier && identifier != summary.meta.session_name)
       continue;
-    call.write(line);
+    call.write(wants_listings ? listing : line);
     if (identifier && (kind == EventKind::deleted || summary.record.allows(Action::remove)))
       call.succeed();
   }

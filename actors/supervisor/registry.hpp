@@ -4,6 +4,7 @@
 
 #include "actors/session/session.hpp"
 #include "actors/supervisor/events.hpp"
+#include "core/store/usage.hpp"
 
 namespace detach {
 
@@ -38,6 +39,7 @@ private:
   struct Subscriber {
     Call call;
     std::optional<std::string> identifier;
+    bool wants_listings = false;
   };
 
   // registry.cpp
@@ -54,10 +56,34 @@ private:
   Result<> route(const Call& call, const Summary& session) const;
   Result<> list(const Call& call);
   Result<> start(const Call& call);
+  /// Runs `make` on a worker, with fresh settings, and starts the session that it plans.
+  void plan(const Call& call, std::function<Result<StartPlan>(const Settings&)> make);
   Result<> admit_plan(StartPlan plan, const Call& call);
   Result<> subscribe(const Call& call);
   Result<> configure(const Call& call);
   Result<> reconcile(const Call& call);
+  /// Sends `request` to each of those sessions. `call` gets the first error, or else `reply`.
+  template <class Request, class Reply>
+  void ask_each(const Words& identifiers, const Request& request, const Call& call,
+                const Reply& reply) const {
+    // The reply goes out when the last session has done its part and dropped this.
+    const auto answer = on_drop([call, reply] { call.succeed(reply); });
+    for (const auto& identifier : identifiers)
+      if (directory_.contains(identifier))
+        ports_.forward(identifier, Call::internal(request, [call, answer](const Error& error) {
+                         call.fail(error);
+                       }));
+  }
+
+  // registry_keeping.cpp
+  /// The session whose agent has that conversation open, or is parked in it.
+  const Summary* holder_of(std::string_view conversation) const;
+  Result<> resume(const Call& call);
+  Result<> bring_back(const Call& call, const Summary& session) const;
+  Result<> import(const Call& call);
+  void measure(std::function<void(StorageReport)> then);
+  Result<> storage(const Call& call);
+  Result<> cleanup(const Call& call);
 
   Scope& scope_;
   const Paths paths_;

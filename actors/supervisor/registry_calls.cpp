@@ -23,17 +23,17 @@ Result<> answer_config(const Call& call, const Configure& request, const Path& f
 } // namespace
 
 Result<> Registry::dispatch(const Call& call) {
+  static const std::map<std::string_view, Result<> (Registry::*)(const Call&)> handlers{
+      {List::op, &Registry::list},           {Start::op, &Registry::start},
+      {Subscribe::op, &Registry::subscribe}, {Configure::op, &Registry::configure},
+      {Reconcile::op, &Registry::reconcile}, {Resume::op, &Registry::resume},
+      {Recover::op, &Registry::resume},      {Restore::op, &Registry::resume},
+      {Import::op, &Registry::import},       {Storage::op, &Registry::storage},
+      {Cleanup::op, &Registry::cleanup},
+  };
   const auto op = call.op();
-  if (op == List::op)
-    return list(call);
-  if (op == Start::op)
-    return start(call);
-  if (op == Subscribe::op)
-    return subscribe(call);
-  if (op == Configure::op)
-    return configure(call);
-  if (op == Reconcile::op)
-    return reconcile(call);
+  if (const auto found = handlers.find(op); found != handlers.end())
+    return (this->*found->second)(call);
   if (op == Shutdown::op) {
     ports_.shut_down(call);
     return {};
@@ -90,10 +90,15 @@ Result<> Registry::list(const Call& call) {
 }
 
 Result<> Registry::start(const Call& call) {
+  plan(call, std::bind_front(plan_start, TRY(call.as<Start>())));
+  return {};
+}
+
+void Registry::plan(const Call& call, std::function<Result<StartPlan>(const Settings&)> make) {
   scope_.offload(
-      [paths = paths_, request = TRY(call.as<Start>())] {
+      [paths = paths_, make = std::move(make)] {
         auto settings = Settings::load(paths);
-        auto plan = plan_start(request, settings);
+        auto plan = make(settings);
         return std::pair{std::move(settings), std::move(plan)};
       },
       [this, call](std::pair<Settings, Result<StartPlan>> planned) {
@@ -101,7 +106,6 @@ Result<> Registry::start(const Call& call) {
         if (call.check(planned.second))
           call.check(admit_plan(std::move(*planned.second), call));
       });
-  return {};
 }
 
 Result<> Registry::admit_plan(StartPlan plan, const Call& call) {
@@ -110,6 +114,10 @@ Result<> Registry::admit_plan(StartPlan plan, const Call& call) {
     call.succeed(Listing::of(*live));
     return {};
   }
+  // Another `resume` of the same conversation may have come first.
+  if (const auto& conversation = plan.meta.conversation; conversation && plan.invocation)
+    if (const auto* live = holder_of(conversation->id))
+      return bring_back(call, *live);
   plan.meta = TRY(admit(directory_, std::move(plan.meta), plan.named));
   // Entered at once, so that a start that is right behind sees its name and project taken.
   StoredSession stored{plan.meta};
@@ -121,9 +129,13 @@ Result<> Registry::admit_plan(StartPlan plan, const Call& call) {
 
 Result<> Registry::subscribe(const Call& call) {
   // An item that is no event, so that a client can tell when it has stopped missing changes.
-  const auto begin = [this, call](std::optional<std::string> identifier) {
+  const auto begin = [this, call, listings = TRY(call.as<Subscribe>()).listings](
+                         std::optional<std::string> identifier) {
+    for (const auto& [name, summary] : directory_)
+      if (listings && identifier.value_or(name) == name)
+        call.write(item_line(Listing::of(summary)));
     call.write(item_line(Nothing{}));
-    subscribers_.push_back({call, std::move(identifier)});
+    subscribers_.push_back({call, std::move(identifier), listings});
   };
   if (!TRY(call.as<Selector>()).name) {
     begin(std::nullopt);
@@ -153,12 +165,10 @@ Result<> Registry::reconcile(const Call& call) {
     if (const auto& record = summary.record; record.reconcile_action != Repair::none)
       repairs.items.push_back({record.provider, identifier, record.effective_status,
                                record.health_reason, record.reconcile_action});
-  // The answer goes out when the last session has done its part and dropped this.
-  const auto answer = on_drop([call, repairs] { call.succeed(repairs); });
+  Words chosen;
   for (const auto& item : repairs.dry_run ? std::vector<RepairItem>{} : repairs.items)
-    ports_.forward(
-        item.session_name,
-        Call::internal(Reconcile{}, [call, answer](const Error& error) { call.fail(error); }));
+    chosen.push_back(item.session_name);
+  ask_each(chosen, Reconcile{}, call, repairs);
   return {};
 }
 

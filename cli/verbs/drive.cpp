@@ -1,4 +1,5 @@
 // The headless verbs. None of them attaches, so nobody who is attached sees them come and go.
+#include "cli/verbs/starting.hpp"
 #include "cli/verbs/verbs.hpp"
 #include "core/protocol/agent_requests.hpp"
 #include "core/protocol/terminal_requests.hpp"
@@ -108,8 +109,10 @@ Result<> wait(Context& context) {
 Result<> ask(Context& context) {
   const protocol::Ask request{TRY(Context::text({context.arguments.operands[1]})),
                               TRY(context.timeout(std::nullopt))};
-  const auto reply =
-      TRY(context.client.call(TRY(context.session()), request, patient(request.timeout, false)));
+  const auto session = TRY(context.session());
+  const auto reply = TRY(call_awake(context, session, false, [&] {
+    return context.client.call(session, request, patient(request.timeout, false));
+  }));
   const bool as_json = context.arguments.has("json");
   if (as_json)
     TRY(print_line(reply.dump()));

@@ -1,4 +1,5 @@
 // stop, kick, delete and rename.
+#include "cli/verbs/keep.hpp"
 #include "cli/verbs/verbs.hpp"
 #include "core/protocol/terminal_requests.hpp"
 #include "core/session/health.hpp"
@@ -26,7 +27,7 @@ Result<> stop_all(Context& context) {
   for (const auto& listing : TRY(context.list())) {
     const auto& record = listing.record;
     const protocol::Selector session{record.session_name};
-    if (!record.is_live() && record.effective_status != Status::parked)
+    if (!record.is_live())
       continue;
     // Stopping the session that this command runs in ends the command, so that one is last.
     if (record.session_name == context.environment.get("DETACH_SESSION"))
@@ -65,10 +66,14 @@ Result<> kick(Context& context) {
 }
 
 Result<> remove(Context& context) {
-  const auto record = TRY(context.inspect());
+  const auto session = TRY(context.inspect());
+  const auto& record = session.record;
   if (!record.allows(Action::remove))
     return refuse(Action::remove, record);
-  TRY(confirm(context, fmt::format("Delete {} and its retained output?", record.session_name)));
+  if (session.only_copy)
+    warn_of_only_copy(record.session_name);
+  TRY(confirm(context,
+              fmt::format("Delete {} with its output and checkpoints?", record.session_name)));
   TRY(context.client.call({record.session_name}, protocol::Delete{}));
   return print_line("Deleted " + record.session_name);
 }

@@ -1,6 +1,7 @@
 #include "cli/verbs/starting.hpp"
 
 #include "cli/attachment.hpp"
+#include "core/protocol/keeping_requests.hpp"
 
 namespace detach::cli {
 namespace {
@@ -36,13 +37,24 @@ Result<protocol::Caller> describe_caller(const Context& context, bool attaching)
   };
 }
 
+Result<json::View> call_awake(Context& context, const protocol::Selector& session, bool attaching,
+                              const std::function<Result<json::View>()>& call) {
+  if (auto reply = call(); reply || reply.error().code != Code::parked)
+    return reply;
+  const protocol::Resume wake{TRY(describe_caller(context, attaching))};
+  TRY(context.client.call(session, wake, {.patience = {}, .repeatable = true}));
+  return call();
+}
+
 Result<> attach_to(Context& context, const protocol::Selector& session, bool just_started) {
   const protocol::Attach request{.size = TRY(own_terminal_size()),
                                  .read_only = context.arguments.has("read-only"),
                                  .alone = context.arguments.has("force"),
                                  .ssh_auth_sock = context.environment.get("SSH_AUTH_SOCK"),
                                  .inside = context.environment.get("DETACH_SESSION")};
-  const auto reply = TRY(context.client.call(session, request, {.repeatable = true}));
+  const auto reply = TRY(call_awake(context, session, !request.read_only, [&] {
+    return context.client.call(session, request, {.repeatable = true});
+  }));
   const auto name = printable(reply["session_name"].text());
   const auto early_until = after(start_up_time);
 

@@ -8,6 +8,10 @@ namespace detach::cli {
 /// This process as the parent that a session's program should seem to have.
 Result<protocol::Caller> describe_caller(const Context& context, bool attaching);
 
+/// Makes a call, and again after waking the session if that was parked.
+Result<json::View> call_awake(Context& context, const protocol::Selector& session, bool attaching,
+                              const std::function<Result<json::View>()>& call);
+
 /// Attaches until the user leaves or the session ends. With `just_started`, an agent that fails
 /// right away makes this fail too.
 Result<> attach_to(Context& context, const protocol::Selector& session, bool just_started = false);

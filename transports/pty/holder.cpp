@@ -48,15 +48,27 @@ Result<Holder::Resources> Holder::acquire(const Launch& launch) {
 
 Holder::Holder(const Launch& launch, Resources resources)
     : session_name_(launch.session_name), session_folder_(launch.session_folder),
-      is_agent_(launch.is_agent), signals_(std::move(resources.signals)),
-      files_(std::move(resources.files)), log_(std::move(resources.log)),
-      program_(std::move(resources.program)), run_(std::move(resources.run)),
-      terminal_(launch.size, launch.history_lines), link_(launch.paths, launch.session_folder),
-      observed_{.run_token = launch.run_token},
+      keeper_socket_(launch.paths.keeper_socket(launch.session_name)), is_agent_(launch.is_agent),
+      signals_(std::move(resources.signals)), files_(std::move(resources.files)),
+      log_(std::move(resources.log)), program_(std::move(resources.program)),
+      run_(std::move(resources.run)), terminal_(launch.size, launch.history_lines),
+      link_(launch.paths, launch.session_folder), observed_{.run_token = launch.run_token},
       hold_output_until_(launch.awaits_viewer ? after(first_viewer_time) : Deadline{}),
-      agent_starts_until_(launch.is_agent ? after(agent_start_time) : Deadline{}) {}
+      agent_starts_until_(launch.is_agent ? after(agent_start_time) : Deadline{}) {
+  if (launch.banner)
+    show_earlier_output(launch.history_lines + launch.size.rows, *launch.banner);
+}
 
-void Holder::serve() {
+void Holder::show_earlier_output(std::size_t lines, const std::string& banner) {
+  std::string output;
+  const auto earlier = log_.take_back(lines);
+  for (const auto line : split(earlier, '\n'))
+    output.append(line).append("\r\n");
+  terminal_.feed(fmt::format("{}\x1b[0;2m[{}]\x1b[m\r\n", output, banner), effects_);
+  absorb_effects();
+}
+
+os::Fd Holder::serve() {
   while (!program_.exit_status() || hold_output_until_) {
     wait();
     if (poll_.readable(signals_.fd()))
@@ -74,6 +86,7 @@ void Holder::serve() {
     run_timers();
   }
   finish(*program_.exit_status());
+  return ending_.parked ? std::move(keeper_listener_) : os::Fd{};
 }
 
 void Holder::wait() {
@@ -233,7 +246,7 @@ void Holder::finish(int status) {
   best_effort(save_run(session_folder_, run_));
   files_.release();
   connections_.clear();
-  viewers_.dismiss_all({ending_.stopped ? "stopped" : "exited", status});
+  viewers_.dismiss_all({ending_.stopped || ending_.parked ? "stopped" : "exited", status});
   agent_starts_until_.reset();
   send_early_text();
   readers_.finish();

@@ -28,8 +28,9 @@ public:
   static Result<Resources> acquire(const Launch& launch);
 
   Holder(const Launch& launch, Resources resources);
-  /// Returns when the program has ended and everyone has been told.
-  void serve();
+  /// Returns when the program has ended and everyone has been told: with the keeper's listener, if
+  /// it was parked.
+  os::Fd serve();
 
 private:
   /// Text for an agent that is not yet ready to take it.
@@ -39,6 +40,7 @@ private:
   };
 
   // holder.cpp
+  void show_earlier_output(std::size_t lines, const std::string& banner);
   void wait();
   void handle_signals();
   void advance_viewers();
@@ -56,6 +58,7 @@ private:
   bool take_request(Channel& connection);
   Result<> serve_request(Channel& client, json::View request);
   void obey(std::string_view command);
+  void terminate(const Terminate& command);
   Result<> attach(Channel& client, const protocol::Attach& request);
   protocol::Text read(const protocol::Read& request) const;
   Recipient recipient() const;
@@ -66,6 +69,7 @@ private:
 
   const std::string session_name_;
   const Path session_folder_;
+  const Path keeper_socket_;
   const bool is_agent_;
   os::Signals signals_;
   RuntimeFiles files_;
@@ -86,6 +90,7 @@ private:
   /// Kept up to date, except for what `publish` reads off the screen.
   Observation observed_;
   Ending ending_;
+  os::Fd keeper_listener_;
   /// Until then the first output waits for the first viewer and its colours.
   Deadline hold_output_until_;
   Deadline agent_starts_until_;

@@ -3,6 +3,7 @@
 #include "core/protocol/envelope.hpp"
 #include "core/version.hpp"
 #include "transports/pty/holder.hpp"
+#include "transports/pty/keeper.hpp"
 
 #include <csignal>
 
@@ -20,13 +21,16 @@ void report(const std::string& outcome) {
       dup2(null->get(), stream);
 }
 
-Result<std::unique_ptr<Holder>> start() {
+Result<> run() {
   const auto launch =
       TRY(json::parse<Launch>(TRY(os::read_all(STDIN_FILENO, limits::message_bytes))));
   TRY(os::leave_parent());
   auto resources = TRY(Holder::acquire(launch));
   report(protocol::ok_line(resources.run));
-  return std::make_unique<Holder>(launch, std::move(resources));
+  auto parked = Holder{launch, std::move(resources)}.serve();
+  if (parked)
+    keep_launch(launch, std::move(parked));
+  return {};
 }
 
 } // namespace
@@ -42,11 +46,8 @@ int main(int count, char** arguments) {
   for (const int signal : {SIGPIPE, SIGXFSZ, SIGHUP})
     std::signal(signal, SIG_IGN);
 
-  const auto started = holder::start();
-  if (!started) {
-    holder::report(protocol::error_line(started.error()));
-    return 1;
-  }
-  (*started)->serve();
-  return 0;
+  const auto outcome = holder::run();
+  if (!outcome)
+    holder::report(protocol::error_line(outcome.error()));
+  return outcome ? 0 : 1;
 }

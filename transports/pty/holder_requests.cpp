@@ -65,6 +65,8 @@ Result<> Holder::serve_request(Channel& client, json::View request) {
   } else if (op == Logs::op) {
     const auto logs = TRY(json::decode<Logs>(request));
     readers_.logs(std::move(client), logs, log_);
+  } else if (op == Watch::op) {
+    readers_.watch(std::move(client));
   } else if (op == Kick::op) {
     viewers_.dismiss_all({"kicked"});
     publish();
@@ -85,9 +87,7 @@ void Holder::obey(std::string_view command) {
   const auto body = parser.parse(command).value_or(json::View{});
   const auto op = body["op"].text();
   if (op == Terminate::op) {
-    ending_.stopped = true;
-    hold_output_until_.reset();
-    program_.end(SIGTERM, json::decode<Terminate>(body).value_or(Terminate{}).grace);
+    terminate(json::decode<Terminate>(body).value_or(Terminate{}));
   } else if (op == Goodbye::op) {
     link_.expect_departure();
   } else if (op == Remember::op) {
@@ -100,6 +100,22 @@ void Holder::obey(std::string_view command) {
     if (const auto strokes = plan_keystrokes(request, recipient()))
       best_effort(type(*strokes));
   }
+}
+
+void Holder::terminate(const Terminate& command) {
+  // Only here is it certain that no key is on its way to the agent.
+  const bool is_in_use =
+      command.park_since && (observed_.input_at > *command.park_since || viewers_.count() > 0);
+  if (!is_in_use) {
+    if (command.park_since)
+      keeper_listener_ = os::listen_at(keeper_socket_).value_or(os::Fd{});
+    ending_.parked = command.park_since.has_value();
+    ending_.stopped = !ending_.parked;
+    observed_.terminating = true;
+    hold_output_until_.reset();
+    program_.end(SIGTERM, command.grace);
+  }
+  publish();
 }
 
 Result<> Holder::attach(Channel& client, const protocol::Attach& request) {

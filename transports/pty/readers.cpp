@@ -58,6 +58,24 @@ void Readers::logs(Channel channel, const protocol::Logs& request, const Retaine
     reader.answer(protocol::ok_line());
 }
 
+void Readers::watch(Channel channel) {
+  show_screen(readers_.emplace_back(std::move(channel), Watching{}));
+}
+
+bool Readers::show_screen(Reader& reader) const {
+  if (reader.channel.unsent() > 0)
+    return false;
+  const auto cursor = terminal_.cursor();
+  auto item = protocol::item_line(protocol::Text{
+      join(terminal_.screen_rows(true), "\n") + '\n',
+      protocol::Cursor{cursor.row + 1, cursor.column + 1, cursor.visible, cursor.wrap_pending}});
+  if (auto& shown = std::get<Watching>(reader.task).shown; item != shown) {
+    reader.channel.queue_line(item);
+    shown = std::move(item);
+  }
+  return true;
+}
+
 void Readers::notice(std::string_view retired) {
   const auto whole = retired.rfind('\n') + 1;
   std::string lines;
@@ -89,6 +107,8 @@ bool Readers::sample() {
       const auto fresh = following->follower.sample(screen.empty() ? "" : open_line_ + screen);
       unsettled |= following->follower.is_unsettled();
       reader.follow(fresh);
+    } else if (std::holds_alternative<Watching>(reader.task)) {
+      unsettled |= !show_screen(reader);
     }
   return unsettled;
 }
@@ -97,8 +117,11 @@ void Readers::finish() {
   for (auto& reader : readers_) {
     if (auto* following = std::get_if<Following>(&reader.task))
       reader.follow(following->follower.retire(open_line_ + terminal_.unretired()));
+    const bool watches = std::holds_alternative<Watching>(reader.task);
+    if (watches)
+      show_screen(reader);
     const auto* sending = std::get_if<Sending>(&reader.task);
-    if (std::holds_alternative<Following>(reader.task) ||
+    if (watches || std::holds_alternative<Following>(reader.task) ||
         (sending != nullptr && input_.is_delivered(sending->ticket)))
       reader.answer(protocol::ok_line());
     else if (!std::holds_alternative<Answered>(reader.task))

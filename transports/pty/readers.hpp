@@ -25,9 +25,12 @@ public:
   void wait(Channel channel, const protocol::Wait& request);
   void logs(Channel channel, const protocol::Logs& request, const RetainedLog& log);
 
+  void watch(Channel channel);
+
   /// The program has written, and `retired` has left the screen.
   void notice(std::string_view retired);
-  /// Gives followers the lines that have settled. True if another sample is needed.
+  /// Gives followers the lines that have settled, and watchers the screen. True if another sample
+  /// is needed.
   bool sample();
   /// The program has ended.
   void finish();
@@ -49,9 +52,12 @@ private:
     bool ansi;
   };
 
+  struct Watching {
+    std::string shown;
+  };
   struct Reader {
     Channel channel;
-    std::variant<Answered, Sending, Matching, Following> task;
+    std::variant<Answered, Sending, Matching, Following, Watching> task;
     Deadline deadline;
 
     void answer(std::string_view outcome);
@@ -59,6 +65,8 @@ private:
     void follow(std::string_view styled_text);
   };
 
+  /// False if the reader is still busy with the screen before.
+  bool show_screen(Reader& reader) const;
   bool keep(Reader& reader, const os::PollSet& poll) const;
 
   const vt::Terminal& terminal_;

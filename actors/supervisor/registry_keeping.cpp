@@ -1,0 +1,94 @@
+// The calls that bring conversations back or account for their storage.
+#include "actors/session/revival.hpp"
+#include "actors/supervisor/registry.hpp"
+#include "core/encoding.hpp"
+#include "core/store/usage.hpp"
+
+#include <algorithm>
+
+namespace detach {
+
+using namespace protocol;
+
+const Summary* Registry::holder_of(std::string_view conversation) const {
+  for (const auto& [identifier, summary] : directory_)
+    if (summary.record.agent_session_id == conversation && summary.record.is_live() &&
+        (summary.meta.provider != ProviderKind::shell || summary.has_agent))
+      return &summary;
+  return nullptr;
+}
+
+Result<> Registry::resume(const Call& call) {
+  const auto selector = TRY(call.as<Selector>());
+  auto id = selector.name.value_or("");
+  std::ranges::transform(id, id.begin(), [](unsigned char byte) { return std::tolower(byte); });
+  if (!is_uuid(id))
+    return with_session(call,
+                        [this, call](const Summary& session) { return bring_back(call, session); });
+  if (const auto* live = holder_of(id))
+    return bring_back(call, *live);
+
+  const Summary* newest = nullptr;
+  for (const auto& [identifier, summary] : directory_)
+    if (summary.record.agent_session_id == id && summary.meta.provider != ProviderKind::shell &&
+        (newest == nullptr || summary.meta.created_at > newest->meta.created_at))
+      newest = &summary;
+  if (newest != nullptr)
+    return bring_back(call, *newest);
+  plan(call, [paths = paths_, id, caller = TRY(call.as<Resume>()).caller](
+                 const Settings& settings) { return plan_adoption(paths, id, caller, settings); });
+  return {};
+}
+
+Result<> Registry::bring_back(const Call& call, const Summary& session) const {
+  const auto& record = session.record;
+  const bool needs_launch = !record.is_live() || record.effective_status == Status::parked;
+  if (needs_launch && (call.op() != Restore::op || session.restorable)) {
+    const auto* other = holder_of(record.agent_session_id.value_or(""));
+    if (other != nullptr && other != &session && record.provider != ProviderKind::shell)
+      return bring_back(call, *other);
+    // Agents that shared a project come back sharing it, in whatever order.
+    Directory rivals;
+    for (const auto& [identifier, summary] : directory_)
+      if (summary.record.is_live() &&
+          (!summary.meta.shared || summary.meta.family == session.meta.family))
+        rivals.emplace(identifier, summary);
+    TRY(check_conflicts(rivals, session.meta));
+  }
+  ports_.forward(record.session_name, call);
+  return {};
+}
+
+Result<> Registry::import(const Call& call) {
+  plan(call, [paths = paths_, request = TRY(call.as<Import>())](const Settings& settings) {
+    return plan_import(paths, request, settings);
+  });
+  return {};
+}
+
+void Registry::measure(std::function<void(StorageReport)> then) {
+  scope_.offload(
+      [paths = paths_, directory = directory_] { return measure_storage(paths, directory); },
+      std::move(then));
+}
+
+Result<> Registry::storage(const Call& call) {
+  measure([call](const StorageReport& report) { call.succeed(report); });
+  return {};
+}
+
+Result<> Registry::cleanup(const Call& call) {
+  measure([this, call, request = TRY(call.as<Cleanup>())](const StorageReport& storage) {
+    auto plan = plan_cleanup(storage, request.sessions);
+    if (!call.check(plan))
+      return;
+    plan->dry_run = request.dry_run;
+    Words doomed;
+    for (const auto& session : request.dry_run ? std::vector<SessionUsage>{} : plan->sessions)
+      doomed.push_back(session.session_name);
+    ask_each(doomed, Delete{.in_bulk = true}, call, *plan);
+  });
+  return {};
+}
+
+} // namespace detach

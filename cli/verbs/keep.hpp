@@ -1,0 +1,21 @@
+// The handlers of the commands that bring conversations back, carry them, and account for them.
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace detach::cli::verbs {
+
+// revive.cpp
+Result<> resume(Context& context);
+Result<> recover(Context& context);
+Result<> restore(Context& context);
+Result<> park(Context& context);
+Result<> export_conversation(Context& context);
+Result<> import_conversation(Context& context);
+
+// storage.cpp
+Result<> storage(Context& context);
+Result<> cleanup(Context& context);
+void warn_of_only_copy(std::string_view identifier);
+
+} // namespace detach::cli::verbs

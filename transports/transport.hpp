@@ -4,7 +4,13 @@
 #include "core/protocol/channel.hpp"
 #include "transports/holder_protocol.hpp"
 
+#include <functional>
+
 namespace detach {
+
+/// Called with a new holder's pid before it has any child, which is when it can change cgroup
+/// whole.
+using Placement = std::function<void(int pid)>;
 
 /// Implementations keep no state about sessions, so any thread may call them.
 class Transport {
@@ -12,7 +18,7 @@ public:
   virtual ~Transport() = default;
 
   /// Starts the program under a holder that outlives the caller. Blocks until it runs.
-  virtual Result<Run> launch(const holder::Launch& launch) const = 0;
+  virtual Result<Run> launch(const holder::Launch& launch, const Placement& place = {}) const = 0;
   /// Opens a connection that speaks the holder's protocol, without blocking.
   virtual Result<Channel> connect(const Paths& paths, std::string_view identifier) const = 0;
   /// Asks a live holder that cannot be reached to go on, and to put its socket back.

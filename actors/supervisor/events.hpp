@@ -16,10 +16,11 @@ enum class EventKind : std::uint8_t {
   state,
   changed,
   deleted,
+  too_hot,
 };
 constexpr auto names(EventKind) {
   return spelled("started", "answer_ready", "blocked", "finished", "failed", "recoverable", "state",
-                 "changed", "deleted");
+                 "changed", "deleted", "too_hot");
 }
 
 struct Event {

@@ -18,6 +18,8 @@ std::string what_happened(const Event& event) {
     return fmt::format("needs you ({})", record.blocked_on.value_or("input"));
   case EventKind::recoverable:
     return "was cut off and can be recovered";
+  case EventKind::too_hot:
+    return "no longer keeps this machine awake: it is too hot";
   case EventKind::failed:
     return record.exit_status ? fmt::format("failed with status {}", *record.exit_status)
                               : "was cut off";

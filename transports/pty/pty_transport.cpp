@@ -7,13 +7,20 @@
 
 namespace detach {
 
-Result<Run> PtyTransport::launch(const holder::Launch& launch) const {
+Result<Run> PtyTransport::launch(const holder::Launch& launch, const Placement& place) const {
   // The launch holds the caller's environment, so it goes through no file and no command line.
-  const auto input = TRY(os::memory_file(json::dump(launch)));
+  auto input = TRY(os::make_pipe());
   auto answer = TRY(os::make_pipe());
   const os::Command command{{holder_program_, launch.session_name}, Environment::current()};
-  const int status = os::reap(TRY(os::spawn(command, {input.get(), answer.writer.get(), -1})));
+  const int pid = TRY(os::spawn(command, {input.reader.get(), answer.writer.get(), -1}));
+  input.reader = {};
   answer.writer = {};
+  // The holder does nothing until it has read all of its input.
+  if (place)
+    place(pid);
+  best_effort(os::write_all(input.writer.get(), json::dump(launch)));
+  input.writer = {};
+  const int status = os::reap(pid);
 
   const auto line = TRY(within(
       "the holder", os::read_all(answer.reader.get(), limits::small_file_bytes, after(20s))));

@@ -7,7 +7,7 @@ namespace detach {
 /// The native transport: one detach-holder a session, which owns the pty and the mirror.
 class PtyTransport final : public Transport {
 public:
-  Result<Run> launch(const holder::Launch& launch) const override;
+  Result<Run> launch(const holder::Launch& launch, const Placement& place = {}) const override;
   Result<Channel> connect(const Paths& paths, std::string_view identifier) const override;
   void revive(const Run& run) const override;
 

@@ -1,0 +1,108 @@
+#include "power/bus.hpp"
+
+#include <poll.h>
+
+namespace detach::power {
+namespace {
+
+Failure bus_failure(int status) {
+  return fail_with({-status, std::generic_category()}, "D-Bus");
+}
+
+Code code_of(const sd_bus_error& error) {
+  const auto is = [&](const char* name) { return sd_bus_error_has_name(&error, name) != 0; };
+  if (is(SD_BUS_ERROR_ACCESS_DENIED) || is(SD_BUS_ERROR_INTERACTIVE_AUTHORIZATION_REQUIRED))
+    return Code::refused;
+  if (is(SD_BUS_ERROR_SERVICE_UNKNOWN) || is(SD_BUS_ERROR_NAME_HAS_NO_OWNER))
+    return Code::not_found;
+  return is(SD_BUS_ERROR_PROPERTY_READ_ONLY) ? Code::incompatible : Code::failed;
+}
+
+} // namespace
+
+bool Message::is_signal(const char* member) const {
+  return sd_bus_message_is_signal(message_.get(), nullptr, member) > 0;
+}
+
+bool Message::enter(char kind, const char* contents) {
+  return sd_bus_message_enter_container(message_.get(), kind, contents) > 0;
+}
+
+Result<Bus> Bus::system() {
+  return open(sd_bus_open_system);
+}
+
+Result<Bus> Bus::user() {
+  return open(sd_bus_open_user);
+}
+
+Result<Bus> Bus::open(int (*connect)(sd_bus**)) {
+  sd_bus* opened = nullptr;
+  if (const int status = connect(&opened); status < 0)
+    return bus_failure(status);
+  Bus bus{opened};
+  sd_bus_set_method_call_timeout(opened, bus_patience / 1us);
+  // Left to the first call, the greeting would wait 90 seconds for a bus that hangs.
+  for (const auto deadline = after(bus_patience); sd_bus_is_ready(opened) <= 0;) {
+    const int status = sd_bus_process(opened, nullptr);
+    if (status < 0)
+      return bus_failure(status);
+    const auto events = static_cast<short>(sd_bus_get_events(opened) | POLLIN);
+    if (status == 0 && !os::wait_for(bus.fd(), events, deadline))
+      return bus_failure(-ETIMEDOUT);
+  }
+  return bus;
+}
+
+Failure Bus::failure(sd_bus_error& error) {
+  auto failure = fail(code_of(error), "{}", error.message != nullptr ? error.message : "no answer");
+  sd_bus_error_free(&error);
+  return failure;
+}
+
+Result<Message> Bus::get(const Endpoint& of, const char* property, const char* type) {
+  const Endpoint properties{of.service, of.path, "org.freedesktop.DBus.Properties"};
+  auto reply = TRY(call(properties, "Get", "ss", of.interface, property));
+  if (!reply.enter('v', type))
+    return fail(Code::invalid, "{} is not of type {}", property, type);
+  return reply;
+}
+
+Result<bool> Bus::flag(const Endpoint& of, const char* property) {
+  int value = 0;
+  TRY(get(of, property, "b")).read("b", &value);
+  return value != 0;
+}
+
+Result<Words> Bus::words(const Endpoint& of, const char* property) {
+  auto reply = TRY(get(of, property, "as"));
+  reply.enter('a', "s");
+  Words words;
+  for (const char* word = nullptr; reply.read("s", &word);)
+    words.emplace_back(word);
+  return words;
+}
+
+Result<> Bus::subscribe(const std::string& rule) {
+  if (const int status = sd_bus_add_match(bus_.get(), nullptr, rule.c_str(), nullptr, nullptr);
+      status < 0)
+    return bus_failure(status);
+  return {};
+}
+
+Result<std::optional<Message>> Bus::next_signal() {
+  while (true) {
+    sd_bus_message* received = nullptr;
+    const int status = sd_bus_process(bus_.get(), &received);
+    Message message{received};
+    if (status < 0)
+      return bus_failure(status);
+    if (status == 0)
+      return std::nullopt;
+    // Anyone may address a signal to us; only a broadcast has passed the sender check of our rules.
+    if (received != nullptr && sd_bus_message_get_destination(received) == nullptr)
+      return std::optional{std::move(message)};
+  }
+}
+
+} // namespace detach::power

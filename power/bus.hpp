@@ -1,0 +1,77 @@
+// sd-bus with ownership and errors as values. Calls block, for two seconds at most. A connection
+// may move between threads, but only one may use it at a time.
+#pragma once
+
+#include "core/os/fd.hpp"
+#include "core/text.hpp"
+
+#include <memory>
+
+#include <systemd/sd-bus.h>
+
+namespace detach::power {
+
+inline constexpr Duration bus_patience = 2s;
+
+struct Endpoint {
+  const char* service;
+  const char* path;
+  const char* interface;
+};
+
+class Message {
+public:
+  explicit Message(sd_bus_message* message) : message_(message, sd_bus_message_unref) {}
+
+  bool is_signal(const char* member) const;
+  /// Strings that it gives last as long as the message. False at the end of an array.
+  template <class... Values>
+  bool read(const char* types, Values*... values) {
+    return sd_bus_message_read(message_.get(), types, values...) > 0;
+  }
+  /// Goes into an array ('a') or a variant ('v').
+  bool enter(char kind, const char* contents);
+
+private:
+  std::unique_ptr<sd_bus_message, decltype(&sd_bus_message_unref)> message_;
+};
+
+/// An error's code is `refused` if permission was denied, `not_found` if nobody offers the service,
+/// and `incompatible` if the service does not know a property.
+class Bus {
+public:
+  static Result<Bus> system();
+  static Result<Bus> user();
+
+  template <class... Arguments>
+  Result<Message> call(const Endpoint& to, const char* member, const char* types = "",
+                       Arguments... arguments) {
+    sd_bus_error error{};
+    sd_bus_message* reply = nullptr;
+    const int status = sd_bus_call_method(bus_.get(), to.service, to.path, to.interface, member,
+                                          &error, &reply, types, arguments...);
+    if (status < 0)
+      return failure(error);
+    return Message{reply};
+  }
+
+  Result<bool> flag(const Endpoint& of, const char* property);
+  Result<Words> words(const Endpoint& of, const char* property);
+
+  /// `rule` is a D-Bus match rule.
+  Result<> subscribe(const std::string& rule);
+  /// The next signal that has arrived, without waiting. An error means that the bus has gone.
+  Result<std::optional<Message>> next_signal();
+  /// Readable when more may have arrived.
+  int fd() const { return sd_bus_get_fd(bus_.get()); }
+
+private:
+  explicit Bus(sd_bus* bus) : bus_(bus, sd_bus_close_unref) {}
+  static Result<Bus> open(int (*connect)(sd_bus**));
+  static Failure failure(sd_bus_error& error);
+  Result<Message> get(const Endpoint& of, const char* property, const char* type);
+
+  std::unique_ptr<sd_bus, decltype(&sd_bus_close_unref)> bus_;
+};
+
+} // namespace detach::power

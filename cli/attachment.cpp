@@ -4,8 +4,6 @@
 #include "core/json_fields.hpp"
 #include "core/os/signals.hpp"
 
-#include <csignal>
-
 #include <unistd.h>
 
 namespace detach::cli {
@@ -17,11 +15,19 @@ constexpr std::size_t input_backlog_bytes = 16 * limits::mib;
 constexpr Duration progress_interval = 200ms;
 /// How long the last input may wait for a program that takes none of it.
 constexpr Duration delivery_patience = 3s;
+constexpr Duration default_double_tap = 300ms;
+
+Result<Duration> double_tap_time() {
+  constexpr std::string_view variable = "DETACH_DOUBLE_TAP_MS";
+  const auto given = Environment::current().get(variable);
+  return given ? within(variable, parse_duration(*given)) : default_double_tap;
+}
 
 class Attachment {
 public:
-  Attachment(Channel holder, os::Signals signals, bool read_only)
-      : holder_(std::move(holder)), signals_(std::move(signals)), read_only_(read_only) {}
+  Attachment(Channel holder, os::Signals signals, bool read_only, Duration double_tap)
+      : holder_(std::move(holder)), signals_(std::move(signals)), read_only_(read_only),
+        double_tap_(double_tap) {}
 
   Result<protocol::Parting> run() {
     terminal_.probe();
@@ -31,11 +37,32 @@ public:
       outcome = turn();
     terminal_.leave(farewell_);
     TRY(outcome);
-    TRY(deliver_last_input());
-    return *parting_;
+    await_last_input();
+    if (parting_->reason == "detached")
+      TRY(deliver_last_input());
+    return tapped_twice_ ? protocol::Parting{"switch"} : *parting_;
   }
 
 private:
+  /// Swallows the reports that are still on their way, so that the shell does not get them as
+  /// typing, and listens for a second tap.
+  void await_last_input() {
+    while (true) {
+      const auto until = std::max(terminal_.reports_due_until(), second_tap_until_);
+      if (!until || is_due(until))
+        return;
+      poll_.clear();
+      terminal_.prepare(poll_, true);
+      poll_.wake_at(until);
+      poll_.wait();
+      const auto inputs = terminal_.read(poll_);
+      if (!inputs || !terminal_.flush())
+        return;
+      for (const auto& input : *inputs)
+        pass_on(input);
+    }
+  }
+
   Result<> turn() {
     poll_.clear();
     const int events = (terminal_.is_behind() ? 0 : POLLIN) | (holder_.unsent() > 0 ? POLLOUT : 0);
@@ -77,12 +104,17 @@ private:
   }
 
   void pass_on(const TerminalInput& input) {
-    if (parting_)
-      return;
-    if (!input.frame)
+    const bool is_detach_key = !input.frame;
+    if (parting_) {
+      tapped_twice_ |= is_detach_key && second_tap_until_ && !is_due(second_tap_until_);
+      if (is_detach_key || input.frame == FrameKind::keys)
+        second_tap_until_.reset();
+    } else if (is_detach_key) {
       parting_ = {"detached"};
-    else if (!read_only_)
+      second_tap_until_ = after(double_tap_);
+    } else if (!read_only_) {
       holder_.queue_frame(*input.frame, input.bytes);
+    }
   }
 
   Result<> take_frames() {
@@ -103,7 +135,7 @@ private:
   }
 
   Result<> deliver_last_input() {
-    while (parting_->reason == "detached" && holder_.flush() && holder_.unsent() > 0)
+    while (holder_.flush() && holder_.unsent() > 0)
       if (!os::wait_for(holder_.fd(), POLLOUT, after(delivery_patience)))
         return fail(Code::failed, "detached, but the program never read the last {} bytes of input",
                     holder_.unsent());
@@ -113,12 +145,15 @@ private:
   Channel holder_;
   os::Signals signals_;
   bool read_only_;
+  Duration double_tap_;
   UserTerminal terminal_;
   os::PollSet poll_;
   /// Undoes all that has been written to the terminal, and all up to the next output.
   std::string farewell_;
   std::optional<std::string> next_farewell_;
   std::optional<protocol::Parting> parting_;
+  Deadline second_tap_until_;
+  bool tapped_twice_ = false;
   Deadline progress_due_ = after(0ms);
 };
 
@@ -134,8 +169,9 @@ Result<Size> own_terminal_size() {
 }
 
 Result<protocol::Parting> relay(Channel holder, bool read_only) {
+  const auto double_tap = TRY(double_tap_time());
   auto signals = TRY(os::Signals::open({SIGWINCH, SIGCONT, SIGTERM, SIGHUP, SIGINT, SIGQUIT}));
-  return Attachment{std::move(holder), std::move(signals), read_only}.run();
+  return Attachment{std::move(holder), std::move(signals), read_only, double_tap}.run();
 }
 
 } // namespace detach::cli

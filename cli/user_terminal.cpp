@@ -47,12 +47,7 @@ void UserTerminal::leave(std::string_view farewell) {
   }
   while (flush() && is_behind() && os::wait_for(output_.get(), POLLOUT, after(stuck_terminal_time)))
     ;
-  const auto deadline = (answers_fences_ ? Clock::now() : probed_at_) + last_fence_time;
-  for (os::PollSet poll; own_fences_ > 0 && !is_due(deadline) && read(poll); poll.wait()) {
-    poll.clear();
-    poll.watch(STDIN_FILENO, POLLIN);
-    poll.wake_at(own_fences_ > 0 ? deadline : Clock::now());
-  }
+  last_fence_until_ = (answers_fences_ ? Clock::now() : probed_at_) + last_fence_time;
 }
 
 void UserTerminal::prepare(os::PollSet& poll, bool wants_input) const {

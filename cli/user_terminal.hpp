@@ -20,8 +20,10 @@ public:
 
   /// Asks for the terminal's colours, which the holder then gives to programs that ask.
   void probe();
-  /// Restores the terminal, and swallows the reports that it still had on their way.
+  /// Restores the terminal's modes.
   void leave(std::string_view farewell);
+  /// After `leave`, how long reports may still arrive; empty once the last is in.
+  Deadline reports_due_until() const { return own_fences_ > 0 ? last_fence_until_ : Deadline{}; }
 
   void prepare(os::PollSet& poll, bool wants_input) const;
   Result<std::vector<TerminalInput>> read(const os::PollSet& poll);
@@ -45,6 +47,7 @@ private:
   int own_fences_ = 0;
   bool answers_fences_ = false;
   Clock::time_point probed_at_;
+  Deadline last_fence_until_;
 };
 
 } // namespace detach::cli

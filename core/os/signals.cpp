@@ -1,7 +1,5 @@
 #include "core/os/signals.hpp"
 
-#include <csignal>
-
 #include <sys/signalfd.h>
 #include <unistd.h>
 
@@ -12,11 +10,20 @@ Result<Signals> Signals::open(std::initializer_list<int> numbers) {
   sigemptyset(&set);
   for (const int number : numbers)
     sigaddset(&set, number);
-  sigprocmask(SIG_BLOCK, &set, nullptr);
   Fd fd{signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK)};
   if (!fd)
     return fail_errno("cannot watch signals");
-  return Signals{std::move(fd)};
+  sigset_t blocked_before;
+  sigprocmask(SIG_BLOCK, &set, &blocked_before);
+  return Signals{std::move(fd), blocked_before};
+}
+
+Signals::~Signals() {
+  if (!fd_)
+    return;
+  while (next())
+    ;
+  sigprocmask(SIG_SETMASK, &blocked_before_, nullptr);
 }
 
 std::optional<int> Signals::next() {

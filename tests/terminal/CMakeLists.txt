@@ -1,3 +1,4 @@
 include(../support/suite.cmake)
 
-add_suite(terminal LIBRARIES detach_holding)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_suite(terminal SOURCES ${sources} LIBRARIES detach_holding)

@@ -7,7 +7,9 @@ namespace detach {
 
 void Session::wish_checkpoint() {
   const auto& conversation = facts_.meta().conversation;
-  if (!conversation || !conversation->transcript || (wound_down_ && !winding_down_))
+  // During a launch the folder may be coming or going, and recovery has the checkpoint.
+  if (!conversation || !conversation->transcript || facts_.launching ||
+      (wound_down_ && !winding_down_))
     return;
   const auto* turn = facts_.agent.transcript.last_turn();
   // A turn's last record makes it urgent, whether or not the agent has said that it rests.
@@ -27,7 +29,7 @@ void Session::wish_checkpoint() {
 
 void Session::checkpoint_now(Task then) {
   const auto& conversation = facts_.meta().conversation;
-  if (!conversation || !conversation->transcript || facts_.degraded ||
+  if (!conversation || !conversation->transcript || facts_.degraded || facts_.launching ||
       (wound_down_ && !winding_down_)) {
     then();
     return;

@@ -3,8 +3,7 @@ list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(detach_actors STATIC ${sources})
 target_link_libraries(
   detach_actors
-  PUBLIC detach_providers detach_transports ${CAF_CORE} Threads::Threads
-  PRIVATE PkgConfig::systemd)
+  PUBLIC detach_power detach_providers detach_transports ${CAF_CORE} Threads::Threads)
 
 add_executable(detachd main.cpp)
 target_link_libraries(detachd PRIVATE detach_actors)

@@ -3,6 +3,7 @@
 #include "core/os/signals.hpp"
 #include "core/protocol/daemon_socket.hpp"
 #include "core/version.hpp"
+#include "power/logout.hpp"
 #include "transports/transport.hpp"
 
 #include <caf/actor_system_config.hpp>
@@ -40,6 +41,8 @@ Result<> serve(bool inherited) {
     std::signal(signal, SIG_IGN);
   // Each live session takes a few descriptors. Programs get their caller's limits, not these.
   os::apply_limits({{.resource = RLIMIT_NOFILE}, {.resource = RLIMIT_FSIZE}});
+  if (const auto moved = power::shelter_supervisor(); !moved)
+    log("cannot move to a scope of its own: {}", moved.error().message);
   transport_named(Config{}.transport); // It notes where its holder is.
   const auto signals = TRY(os::Signals::open({SIGTERM, SIGINT}));
   const auto reactor = TRY(Reactor::start());

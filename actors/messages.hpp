@@ -2,7 +2,9 @@
 //
 //   supervisor ─┬─ listener ── connection, one a client
 //               ├─ notifier
+//               ├─ power governor
 //               └─ session, one each ─┬─ health probe
+//                                     ├─ power lease
 //                                     └─ checkpoint loop
 #pragma once
 
@@ -23,8 +25,26 @@ struct Changed {
 struct Removed {
   std::string identifier;
 };
+struct CountLease {
+  int change = 0;
+};
+/// `answer` is called on the supervisor's thread, after a new look at the machine.
+struct AskPower {
+  PowerAnswer answer;
+};
+struct Governed {
+  Verdict verdict;
+};
 
 // To a session.
+/// `ready` is dropped once the session has saved what it must. The supervisor passes it on to all.
+struct Prepare {
+  Interruption interruption = Interruption::sleep;
+  Subscription ready;
+};
+struct PowerChanged {
+  PowerStatus status;
+};
 struct Reconfigure {
   Settings settings;
 };
@@ -52,6 +72,16 @@ struct Examine {
   int ticket = 0;
 };
 
+// To a power lease.
+struct WantLease {
+  bool is_wanted = false;
+};
+
+// To the governor.
+struct Govern {
+  Demand demand;
+};
+
 // To the notifier.
 struct Notify {
   Event event;
@@ -62,9 +92,12 @@ struct Notify {
 
 namespace detach {
 
-using SupervisorActor = ActorFor<msg::Request, msg::Changed, msg::Removed>;
+using SupervisorActor = ActorFor<msg::Request, msg::Changed, msg::Removed, msg::CountLease,
+                                 msg::AskPower, msg::Governed, msg::Prepare>;
 using SessionActor = ActorFor<msg::Request, msg::Reconfigure, msg::Freshen, msg::SayGoodbye,
-                              msg::Found, msg::Checkpointed>;
+                              msg::Found, msg::Checkpointed, msg::Prepare, msg::PowerChanged>;
+using LeaseActor = ActorFor<msg::WantLease, msg::AskPower>;
+using GovernorActor = ActorFor<msg::Govern>;
 using CheckpointActor = ActorFor<msg::Wish>;
 using ProbeActor = ActorFor<msg::Examine>;
 using NotifierActor = ActorFor<msg::Notify>;
@@ -83,6 +116,8 @@ struct SupervisorSeed {
 SupervisorActor spawn_supervisor(Runtime runtime, SupervisorSeed seed);
 ListenerActor spawn_listener(Runtime runtime, int listener, SupervisorActor supervisor);
 NotifierActor spawn_notifier(Runtime runtime);
+GovernorActor spawn_governor(Runtime runtime, SupervisorActor supervisor);
+LeaseActor spawn_lease(Runtime runtime, SessionActor session, SupervisorActor supervisor);
 SessionActor spawn_session(Runtime runtime, Paths paths, SessionSeed seed,
                            SupervisorActor supervisor);
 

@@ -62,10 +62,19 @@ public:
                             runtime, paths, session_.stored().meta, wish_, SessionActor{self}));
                       },
                       [this] { session_.degrade(); }}),
-        session_(scope_, paths, std::move(*seed), ports(supervisor)) {
+        lease_(self, scope_,
+               {"the power lease of " + name_,
+                [=, this] {
+                  const auto lease = spawn_lease(runtime, self, supervisor);
+                  caf::anon_send(lease, msg::WantLease{wants_lease_});
+                  return untyped(lease);
+                },
+                [this] { session_.degrade(); }}),
+        session_(scope_, paths, std::move(*seed), ports(self, supervisor)) {
     self->set_down_handler([this](const caf::down_msg& down) {
       probe_.handle(down);
       checkpoints_.handle(down);
+      lease_.handle(down);
     });
     scope_.soon([this] { session_.begin(); });
   }
@@ -78,6 +87,10 @@ public:
         [this](const msg::Freshen&) { session_.freshen(); },
         [this](const msg::SayGoodbye&) { session_.say_goodbye(); },
         [this](msg::Checkpointed& message) { session_.take_checkpoint(std::move(message.report)); },
+        [this](const msg::Prepare& message) {
+          session_.prepare(message.interruption, message.ready);
+        },
+        [this](msg::PowerChanged& message) { session_.take_power(std::move(message.status)); },
         [this](msg::Found& message) {
           if (message.run_token == session_.stored().meta.run_token)
             session_.take_findings(std::move(message.findings));
@@ -86,14 +99,36 @@ public:
   }
 
 private:
-  Session::Ports ports(const SupervisorActor& supervisor) {
+  Session::Ports ports(SessionActor::pointer self, const SupervisorActor& supervisor) {
     return {
-        .publish = [=](Summary now) { caf::anon_send(supervisor, msg::Changed{std::move(now)}); },
+        .publish =
+            [=, this](Summary now) {
+              want_lease(now.wants_lease);
+              caf::anon_send(supervisor, msg::Changed{std::move(now)});
+            },
         .removed = [=, this] { caf::anon_send(supervisor, msg::Removed{name_}); },
         .set_probe = [this](bool wanted) { wanted ? probe_.start() : probe_.stop(); },
         .examine = [this](int ticket) { probe_.send<ProbeActor>(msg::Examine{ticket}); },
         .wish_checkpoint = [this](std::optional<CheckpointWish> wish) { pass_on(std::move(wish)); },
+        .lease_and_ask = [=, this](PowerAnswer then) { lease_and_ask(self, std::move(then)); },
     };
+  }
+
+  /// Most sessions in the store never need a lease, so its actor starts with the first wish.
+  void want_lease(bool is_wanted) {
+    if (std::exchange(wants_lease_, is_wanted) == is_wanted)
+      return;
+    if (lease_)
+      lease_.send<LeaseActor>(msg::WantLease{is_wanted});
+    else
+      lease_.start();
+  }
+
+  void lease_and_ask(const SessionActor& self, PowerAnswer then) {
+    want_lease(true);
+    lease_.send<LeaseActor>(msg::AskPower{[self, then = std::move(then)](const PowerStatus& now) {
+      caf::anon_send(self, msg::Resume{std::bind_front(then, now)});
+    }});
   }
 
   /// The loop exists only while there is a conversation to keep, and starts from the last wish.
@@ -114,6 +149,8 @@ private:
   Supervised probe_;
   Supervised checkpoints_;
   CheckpointWish wish_;
+  Supervised lease_;
+  bool wants_lease_ = false;
   Session session_;
 };
 

@@ -21,6 +21,9 @@ public:
                    seed_.exit}),
         notifier_(self, scope_,
                   {"the notifier", [this] { return untyped(spawn_notifier(runtime_)); }, [] {}}),
+        governor_(self, scope_,
+                  {"the power governor", [this] { return start_governor(); },
+                   [this] { registry_.lose_governor(); }}),
         registry_(scope_, seed_.paths, ports()) {
     self->set_down_handler([this](const caf::down_msg& down) { handle(down); });
     scope_.soon([this] { begin(); });
@@ -35,6 +38,10 @@ public:
           sessions_.erase(message.identifier);
           registry_.forget(message.identifier);
         },
+        [this](const msg::CountLease& message) { registry_.count_lease(message.change); },
+        [this](msg::AskPower& message) { registry_.ask_power(std::move(message.answer)); },
+        [this](msg::Governed& message) { registry_.take_verdict(std::move(message.verdict)); },
+        [this](const msg::Prepare& message) { tell_sessions(message); },
     };
   }
 
@@ -42,6 +49,7 @@ private:
   void begin() {
     listener_.start();
     notifier_.start();
+    governor_.start();
     registry_.begin();
     guards_ = {
         scope_.when_ready(seed_.signals, POLLIN, [this] { shut_down(); }),
@@ -61,6 +69,11 @@ private:
     seed_.exit();
   }
 
+  caf::strong_actor_ptr start_governor() {
+    scope_.soon([this] { registry_.govern(); });
+    return untyped(spawn_governor(runtime_, self_));
+  }
+
   Registry::Ports ports() {
     return {
         .spawn_session = [this](SessionSeed seed) { add_session(std::move(seed)); },
@@ -74,6 +87,8 @@ private:
             [this](Event event, Config config) {
               notifier_.send<NotifierActor>(msg::Notify{std::move(event), std::move(config)});
             },
+        .govern = [this](Demand demand) { governor_.send<GovernorActor>(msg::Govern{demand}); },
+        .spread_power = [this](const PowerStatus& now) { tell_sessions(msg::PowerChanged{now}); },
         .shut_down =
             [this](const Call& call) {
               call.succeed();
@@ -90,6 +105,7 @@ private:
       if (!seed)
         seed = SessionSeed{load_session(seed_.paths, provider, name), registry_.settings(),
                            degraded_.contains(name)};
+      seed->power = registry_.power_status();
       return untyped(spawn_session(runtime_, seed_.paths, *std::exchange(seed, {}), self_));
     };
     const auto give_up = [this, name] {
@@ -119,6 +135,7 @@ private:
       return;
     listener_.handle(down);
     notifier_.handle(down);
+    governor_.handle(down);
     for (auto& [name, session] : sessions_)
       session.handle(down);
   }
@@ -139,6 +156,7 @@ private:
   SupervisorSeed seed_;
   Supervised listener_;
   Supervised notifier_;
+  Supervised governor_;
   std::map<std::string, Supervised> sessions_;
   std::set<std::string> degraded_;
   Registry registry_;

@@ -35,6 +35,18 @@ Result<> assign(Duration& setting, std::string_view text) {
   return {};
 }
 
+Result<> assign(PowerMode& setting, std::string_view text) {
+  const auto mode = from_name<PowerMode>(text);
+  if (!mode)
+    return fail(Code::invalid, "'{}' is none of auto, required and off", text);
+  setting = *mode;
+  return {};
+}
+
+std::string spell(PowerMode setting) {
+  return std::string{name_of(setting)};
+}
+
 std::string spell(const std::string& setting) {
   return setting;
 }

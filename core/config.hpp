@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/os/files.hpp"
+#include "core/power_status.hpp"
 
 namespace detach {
 
@@ -12,6 +13,7 @@ struct Config {
   Duration keep_shell_history = std::chrono::days{7};
   /// Zero for never.
   Duration park_after = 0s;
+  PowerMode power = PowerMode::automatic;
   bool notify_desktop = false;
   std::string notify_command;
 
@@ -21,6 +23,7 @@ struct Config {
     field("stop-grace", self.stop_grace);
     field("keep-shell-history", self.keep_shell_history);
     field("park-after", self.park_after);
+    field("power", self.power);
     field("notify-desktop", self.notify_desktop);
     field("notify-command", self.notify_command);
   }

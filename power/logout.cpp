@@ -24,6 +24,14 @@ std::string from_cgroup(int (*get)(pid_t, char**), int pid) {
   return answer != nullptr ? answer : "";
 }
 
+/// logind does not know a user who neither lingers nor is logged in.
+Result<bool> lingers(Bus& bus) {
+  auto user = TRY(bus.call(logind::manager, "GetUser", "u", getuid()));
+  Endpoint object{logind::manager.service, "/", "org.freedesktop.login1.User"};
+  user.read("o", &object.path);
+  return bus.flag(object, "Linger");
+}
+
 Result<Login> ask_logind(int pid) {
   auto bus = TRY(Bus::system());
   Login login;
@@ -40,10 +48,7 @@ Result<Login> ask_logind(int pid) {
                                     TRY(bus.flag(logind::manager, "KillUserProcesses")),
                                     TRY(bus.words(logind::manager, "KillOnlyUsers")),
                                     TRY(bus.words(logind::manager, "KillExcludeUsers")));
-  auto user = TRY(bus.call(logind::manager, "GetUser", "u", getuid()));
-  Endpoint object{logind::manager.service, "/", "org.freedesktop.login1.User"};
-  user.read("o", &object.path);
-  login.lingers = TRY(bus.flag(object, "Linger"));
+  login.lingers = lingers(bus).value_or(false);
   return login;
 }
 

@@ -1,5 +1,6 @@
 #include "actors/session/launch.hpp"
 
+#include "actors/runtime/log.hpp"
 #include "actors/session/worktree.hpp"
 #include "core/encoding.hpp"
 #include "core/protocol/terminal_requests.hpp"
@@ -7,6 +8,7 @@
 #include "core/session/project.hpp"
 #include "core/store/retained_log.hpp"
 #include "core/store/sessions.hpp"
+#include "power/logout.hpp"
 #include "transports/transport.hpp"
 
 namespace detach {
@@ -76,6 +78,7 @@ Result<StartPlan> plan_start(protocol::Start request, const Settings& settings) 
   if (request.name)
     TRY(check_name(*request.name));
   meta.shared = request.shared;
+  meta.keep_awake = request.keep_awake;
   if (meta.provider != ProviderKind::shell)
     meta.cwd = meta.project_dir;
 
@@ -130,7 +133,10 @@ Result<Run> launch_holder(const Paths& paths, const Meta& meta, const Invocation
   };
   if (is_agent && !meta.shared)
     launch.project_lock = paths.project_lock(meta.project_dir);
-  return transport_named(meta.transport).launch(launch);
+  return transport_named(meta.transport).launch(launch, [&](int pid) {
+    if (const auto moved = power::shelter_holder(pid, meta.session_name); !moved)
+      log("cannot give {} a scope of its own: {}", meta.session_name, moved.error().message);
+  });
 }
 
 Failure early_exit(const Paths& paths, const Meta& meta, int status) {

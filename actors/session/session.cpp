@@ -20,7 +20,7 @@ bool differs_lastingly(const std::optional<Conversation>& known, const Conversat
 
 Session::Session(Scope& scope, Paths paths, SessionSeed seed, Ports ports)
     : scope_(scope), paths_(std::move(paths)), ports_(std::move(ports)),
-      settings_(std::move(seed.settings)),
+      settings_(std::move(seed.settings)), power_(std::move(seed.power)),
       facts_{.stored = std::move(seed.stored), .degraded = seed.degraded},
       start_(std::move(seed.start)),
       link_(scope, paths_, [this](holder::Observation seen) { observe(std::move(seen)); }),
@@ -169,7 +169,9 @@ void Session::update() {
     link_.send(holder::Remember{json::dump(facts_.memo)});
 
   // The supervisor hears first, so that whoever is answered next finds `list` up to date.
-  if (auto summary = summarize(facts_, activity_); summary != summary_) {
+  auto summary = summarize(facts_, activity_);
+  summary.wants_lease = wants_lease(summary.record);
+  if (summary != summary_) {
     summary_ = std::move(summary);
     ports_.publish(summary_);
   }

@@ -2,6 +2,7 @@
 // to, and serves the calls about it. Calls that change it run one at a time.
 #pragma once
 
+#include "actors/power/demand.hpp"
 #include "actors/session/agent_watch.hpp"
 #include "actors/session/checkpoint_loop.hpp"
 #include "actors/session/launch.hpp"
@@ -19,6 +20,7 @@ struct SessionSeed {
   bool degraded = false;
   /// For a new session, which is not stored yet, with the call that asked for it.
   std::optional<std::pair<StartPlan, Call>> start;
+  PowerStatus power;
 };
 
 class Session {
@@ -32,6 +34,8 @@ public:
     std::function<void(int ticket)> examine;
     /// Without a wish, the checkpoint loop ends.
     std::function<void(std::optional<CheckpointWish>)> wish_checkpoint;
+    /// Takes the power lease, and answers once the governor has acted on it.
+    std::function<void(PowerAnswer)> lease_and_ask;
   };
 
   Session(Scope& scope, Paths paths, SessionSeed seed, Ports ports);
@@ -43,6 +47,9 @@ public:
   /// Runs `then` once all that the transcript held at the last look is durable, or cannot be made
   /// so.
   void checkpoint_now(Task then);
+  /// Keeps a copy of `ready` until it has saved all that the interruption calls for.
+  void prepare(Interruption interruption, const Subscription& ready);
+  void take_power(PowerStatus status) { power_ = std::move(status); }
   void reconfigure(Settings settings);
   void degrade();
   /// Someone is looking at the record, so its heartbeat should be recent.
@@ -64,7 +71,6 @@ private:
   void finish_winding_down();
   void save(std::function<void(Result<>)> then = {});
   TrackerQuery tracker_query() const;
-  protocol::Listing listing() const { return protocol::Listing::of(summary_); }
 
   // session_calls.cpp: calls that change nothing.
   Result<> dispatch(const Call& call);
@@ -79,6 +85,7 @@ private:
   void run_next_operation();
   void complete(const Result<>& outcome);
   void start(StartPlan plan, const Call& call);
+  void started(const Result<Launched>& outcome, bool attaching);
   void launched(const Run& run, bool attaching);
   /// Completes the operation in hand once `is_over` says so; `wake_at` is when time alone may.
   void await(std::function<bool()> is_over, std::optional<Time> wake_at);
@@ -100,10 +107,19 @@ private:
   std::optional<Time> park_if_due();
   Result<> export_to(const Call& call);
 
+  // session_power.cpp: sleep, shutdown and logout.
+  protocol::Listing listing() const;
+  bool wants_lease(const Record& record) const;
+  /// Calls back when a launch may go ahead, or with the reason why it must not.
+  void protect(bool is_needed, std::function<void(Result<>)> then);
+  /// Adds a note to the reply if that holder will die at logout, once in the supervisor's life.
+  void check_logout(int holder, Task then);
+
   Scope& scope_;
   const Paths paths_;
   Ports ports_;
   Settings settings_;
+  PowerStatus power_;
   SessionFacts facts_;
   Activity activity_;
   Summary summary_;

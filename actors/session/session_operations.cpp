@@ -69,28 +69,37 @@ void Session::start(StartPlan plan, const Call& call) {
   facts_.launching = Status::starting;
   is_first_run_ = true;
   operations_.emplace_back(call, nullptr);
-  const bool attaching = plan.caller.attaching;
-  scope_.offload([paths = paths_, plan = std::move(plan),
-                  config = settings_.config] { return carry_out(paths, plan, config); },
-                 [this, attaching](const Result<Launched>& outcome) {
-                   if (!outcome) {
-                     log("{} did not start: {}", facts_.meta().session_name,
-                         outcome.error().message);
-                     removed_ = true;
-                     ports_.removed();
-                     complete(Failure{outcome.error()});
-                     return;
-                   }
-                   reply_.notes = outcome->notes;
-                   if (outcome->run) {
-                     launched(*outcome->run, attaching);
-                     return;
-                   }
-                   facts_.launching.reset();
-                   facts_.checkpoint.at = now();
-                   ports_.set_probe(true);
-                   complete({});
-                 });
+  const bool needs_protection =
+      plan.invocation && (plan.meta.provider != ProviderKind::shell || plan.meta.keep_awake);
+  protect(needs_protection, [this, plan = std::move(plan)](const Result<>& allowed) {
+    scope_.offload(
+        [allowed, plan, paths = paths_, config = settings_.config]() -> Result<Launched> {
+          TRY(allowed);
+          return carry_out(paths, plan, config);
+        },
+        [this, attaching = plan.caller.attaching](const Result<Launched>& outcome) {
+          started(outcome, attaching);
+        });
+  });
+}
+
+void Session::started(const Result<Launched>& outcome, bool attaching) {
+  if (!outcome) {
+    log("{} did not start: {}", facts_.meta().session_name, outcome.error().message);
+    removed_ = true;
+    ports_.removed();
+    complete(Failure{outcome.error()});
+    return;
+  }
+  reply_.notes = outcome->notes;
+  if (outcome->run) {
+    launched(*outcome->run, attaching);
+    return;
+  }
+  facts_.launching.reset();
+  facts_.checkpoint.at = now();
+  ports_.set_probe(true);
+  complete({});
 }
 
 void Session::launched(const Run& run, bool attaching) {
@@ -102,14 +111,16 @@ void Session::launched(const Run& run, bool attaching) {
   ports_.set_probe(true);
   link_.open(facts_.meta(), run);
   reply_.launched = true;
-  // Someone who attaches sees for themselves how the start goes.
-  const bool is_agent = facts_.meta().provider != ProviderKind::shell;
-  const bool is_awaited = is_agent && !attaching;
-  if (is_agent)
-    await([=, this] { return confirm_start(is_awaited); },
-          run.started_at + (is_first_run_ ? silent_start_time : silent_resume_time));
-  if (!is_awaited)
-    complete({});
+  check_logout(run.holder.pid, [this, attaching, started_at = run.started_at] {
+    // Someone who attaches sees for themselves how the start goes.
+    const bool is_agent = facts_.meta().provider != ProviderKind::shell;
+    const bool is_awaited = is_agent && !attaching;
+    if (is_agent)
+      await([=, this] { return confirm_start(is_awaited); },
+            started_at + (is_first_run_ ? silent_start_time : silent_resume_time));
+    if (!is_awaited)
+      complete({});
+  });
 }
 
 bool Session::confirm_start(bool is_awaited) {

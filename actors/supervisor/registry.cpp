@@ -45,20 +45,26 @@ void Registry::close() {
 }
 
 void Registry::handle(const Call& call) {
-  if (is_open_)
-    call.check(dispatch(call));
-  else
+  const bool shows_power = call.op() == protocol::List::op || call.op() == protocol::Inspect::op;
+  if (!is_open_)
     early_calls_.push_back(call);
+  else if (shows_power && is_power_outdated())
+    ask_power([this, call](const PowerStatus&) { call.check(dispatch(call)); });
+  else
+    call.check(dispatch(call));
 }
 
 void Registry::update(Summary summary) {
   const auto identifier = summary.meta.session_name;
   const auto known = directory_.find(identifier);
+  summary.record.set_power(power_);
   const auto kind = classify_change(known != directory_.end() ? &known->second : nullptr, summary);
   lines_.erase(identifier);
   const auto& current = directory_[identifier] = std::move(summary);
   if (kind)
     announce(*kind, current);
+  if (current.is_running() != demand_.has_sessions)
+    count_sessions();
   if (!is_open_ && directory_.size() >= stored_count_)
     open();
   else if (is_open_ && (kind == EventKind::finished || kind == EventKind::failed))
@@ -69,6 +75,7 @@ void Registry::forget(const std::string& identifier) {
   lines_.erase(identifier);
   if (const auto forgotten = directory_.extract(identifier))
     announce(EventKind::deleted, forgotten.mapped());
+  count_sessions();
 }
 
 void Registry::degrade(const std::string& identifier) {
@@ -84,6 +91,12 @@ void Registry::announce(EventKind kind, const Summary& summary) {
   const Event event{kind, now(), summary.record};
   if (deserves_notice(kind, summary, event.time))
     ports_.notify(event, settings_.config);
+  if (kind == EventKind::too_hot) {
+    // A matter of safety is shown also to those who have not asked for notices.
+    auto config = settings_.config;
+    config.notify_desktop = true;
+    ports_.notify(event, std::move(config));
+  }
   std::erase_if(subscribers_, [](const Subscriber& reader) { return reader.call.is_over(); });
   if (subscribers_.empty())
     return;
@@ -117,6 +130,7 @@ void Registry::adopt_settings(Settings settings) {
     if (error)
       log("{}", error->message);
   ports_.reconfigure(settings_);
+  govern();
   expire_shell_history();
 }
 

@@ -17,6 +17,8 @@ public:
     std::function<void(const std::string& identifier)> freshen;
     std::function<void(const Settings&)> reconfigure;
     std::function<void(Event, Config)> notify;
+    std::function<void(Demand)> govern;
+    std::function<void(const PowerStatus&)> spread_power;
     std::function<void(const Call&)> shut_down;
   };
 
@@ -32,6 +34,17 @@ public:
   /// Ends the event streams, whose clients would otherwise start a new supervisor.
   void close();
   const Settings& settings() const { return settings_; }
+
+  // registry_power.cpp
+  /// Tells the governor the present demand.
+  void govern();
+  void count_lease(int change);
+  /// Answers after a new look at the machine.
+  void ask_power(PowerAnswer answer);
+  void take_verdict(Verdict verdict);
+  /// The governor is stuck, or has failed too often.
+  void lose_governor();
+  const PowerStatus& power_status() const { return power_; }
 
 private:
   using Continuation = std::function<Result<>(const Summary&)>;
@@ -85,6 +98,14 @@ private:
   Result<> storage(const Call& call);
   Result<> cleanup(const Call& call);
 
+  // registry_power.cpp
+  Result<> power(const Call& call);
+  void count_sessions();
+  bool is_power_outdated() const;
+  void spread_power();
+  /// The one that news about the whole machine is told of.
+  const Summary* busiest_session() const;
+
   Scope& scope_;
   const Paths paths_;
   Ports ports_;
@@ -99,6 +120,12 @@ private:
   std::vector<Call> early_calls_;
   std::vector<Subscription> settings_watches_;
   Alarm expiry_;
+
+  Demand demand_;
+  PowerStatus power_;
+  /// By ticket.
+  std::map<int, PowerAnswer> power_questions_;
+  Subscription power_timeout_;
 };
 
 } // namespace detach

@@ -29,7 +29,7 @@ Result<> Registry::dispatch(const Call& call) {
       {Reconcile::op, &Registry::reconcile}, {Resume::op, &Registry::resume},
       {Recover::op, &Registry::resume},      {Restore::op, &Registry::resume},
       {Import::op, &Registry::import},       {Storage::op, &Registry::storage},
-      {Cleanup::op, &Registry::cleanup},
+      {Cleanup::op, &Registry::cleanup},     {GetPower::op, &Registry::power},
   };
   const auto op = call.op();
   if (const auto found = handlers.find(op); found != handlers.end())
@@ -123,6 +123,7 @@ Result<> Registry::admit_plan(StartPlan plan, const Call& call) {
   StoredSession stored{plan.meta};
   directory_[plan.meta.session_name] =
       summarize({.stored = stored, .launching = Status::starting}, {});
+  directory_[stored.meta.session_name].record.set_power(power_);
   ports_.spawn_session({std::move(stored), settings_, false, std::pair{std::move(plan), call}});
   return {};
 }

@@ -49,6 +49,7 @@ struct Start {
   /// Reply with the live session of that name, if there is one.
   bool or_join = false;
   bool shared = false;
+  bool keep_awake = false;
   std::optional<std::string> worktree;
   Caller caller;
 
@@ -59,6 +60,7 @@ struct Start {
     field("arguments", self.arguments);
     field("or_join", self.or_join);
     field("shared", self.shared);
+    field("keep_awake", self.keep_awake);
     field("worktree", self.worktree);
     Caller::fields(self.caller, field);
   }

@@ -19,8 +19,12 @@ struct Summary {
   Time typed_at;
   /// An agent's process runs in it, which in a shell session comes and goes.
   bool has_agent = false;
+  bool wants_lease = false;
   bool restorable = false;
   std::optional<std::string> checkpoint_error;
+
+  /// Unlike a parked one, it has a program, or is about to.
+  bool is_running() const { return record.is_live() && record.effective_status != Status::parked; }
 
   bool operator==(const Summary&) const = default;
 };

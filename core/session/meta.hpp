@@ -68,6 +68,8 @@ struct Meta {
   Words settings;
   /// Other agents may write to the project too.
   bool shared = false;
+  /// Its program keeps the machine awake without having to say that it works.
+  bool keep_awake = false;
   Size size;
   Time created_at;
   /// Tells this run's holder from any other.
@@ -78,6 +80,8 @@ struct Meta {
   /// The user stopped it after it had ended, so it is not to be restored.
   bool dismissed = false;
 
+  /// The machine began to shut down during this run, so however it ends is not its user's doing.
+  bool shutting_down = false;
   /// The end of this run has been announced.
   bool end_seen = false;
 
@@ -100,6 +104,7 @@ struct Meta {
     field("withheld", self.withheld);
     field("settings", self.settings);
     field("shared", self.shared);
+    field("keep_awake", self.keep_awake);
     field("size", self.size);
     field("created_at", self.created_at);
     field("run_token", self.run_token);
@@ -107,6 +112,7 @@ struct Meta {
     field("mark", self.mark);
     field("dismissed", self.dismissed);
 
+    field("shutting_down", self.shutting_down);
     field("end_seen", self.end_seen);
   }
 };

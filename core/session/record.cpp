@@ -13,4 +13,9 @@ bool Record::allows(Action action) const {
   return std::ranges::find(health_actions, action) != health_actions.end();
 }
 
+void Record::set_power(const PowerStatus& status) {
+  power_protection_state = name_of(status.state);
+  power_reason = status.reason;
+}
+
 } // namespace detach

@@ -1,6 +1,7 @@
 // A session as scripts see it (docs/scripting.md). Keys and values here are a public interface.
 #pragma once
 
+#include "core/power_status.hpp"
 #include "core/session/meta.hpp"
 
 namespace detach {
@@ -67,7 +68,8 @@ struct Record {
   std::optional<std::int64_t> context_window;
   std::optional<TurnState> agent_turn_state;
   std::optional<std::string> agent_turn_id;
-  std::string power_protection_state = "unavailable";
+  std::string power_protection_state = "unknown";
+  std::optional<std::string> power_reason;
   std::string health_reason;
   std::vector<Action> health_actions;
   Repair reconcile_action = Repair::none;
@@ -91,6 +93,8 @@ struct Record {
   /// Something of it still runs, or is about to.
   bool is_live() const;
   bool allows(Action action) const;
+  /// Power is the machine's, and so the same in every record.
+  void set_power(const PowerStatus& status);
   /// What to call it in front of its user.
   const std::string& label() const { return display_name ? *display_name : name; }
 
@@ -116,6 +120,7 @@ struct Record {
     field("agent_turn_state", self.agent_turn_state);
     field("agent_turn_id", self.agent_turn_id);
     field("power_protection_state", self.power_protection_state);
+    field("power_reason", self.power_reason);
     field("health_reason", self.health_reason);
     field("health_actions", self.health_actions);
     field("reconcile_action", self.reconcile_action);

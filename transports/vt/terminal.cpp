@@ -15,7 +15,9 @@ Size within_limits(Size size) {
 
 void note_status_report(std::string_view sequence, Effects& effects) {
   constexpr std::string_view start = "\x1b]7501;";
-  if (sequence.starts_with(start) && sequence.size() <= limits::status_bytes)
+  // A report with an id is about a part of the program, such as a sub-agent.
+  if (sequence.starts_with(start) && sequence.size() <= limits::status_bytes &&
+      !sequence.contains(";id=") && !sequence.contains(":id="))
     effects.status_reports.emplace_back(Osc(string_payload(sequence)).arguments);
 }
 

@@ -170,7 +170,8 @@ Result<Revived> revive(const Paths& paths, const Meta& ended, protocol::Caller c
   meta.branch = current_branch(meta.project_dir);
   meta.size = caller.attaching ? caller.size : meta.size;
   meta.mark.reset();
-  meta.dismissed = meta.end_seen = false;
+  meta.dismissed = meta.end_seen = meta.shutting_down = false;
+  meta.keep_awake = false; // It was for a command that is not run again.
   TRY(save_meta(paths, meta));
   if (meta.provider == ProviderKind::shell)
     invocation.banner = shell_banner(meta);

@@ -72,14 +72,19 @@ Result<> Session::relaunch(const Call& call) {
   ports_.set_probe(false);
   update();
   const bool attaching = caller.attaching;
-  // After a save, so that no older meta.json is still on its way to the disk.
-  save([=, this, caller = std::move(caller)](const Result<>&) {
-    scope_.offload(
-        [paths = paths_, meta = facts_.meta(), caller, config = settings_.config,
-         insists = call.op() == protocol::Recover::op] {
-          return revive(paths, meta, caller, insists, config);
-        },
-        [this, attaching](Result<Revived> revived) { relaunched(std::move(revived), attaching); });
+  protect(record.provider != ProviderKind::shell, [=, this](const Result<>& allowed) {
+    // After a save, so that no older meta.json is still on its way to the disk.
+    save([=, this](const Result<>&) {
+      scope_.offload(
+          [allowed, paths = paths_, meta = facts_.meta(), caller, config = settings_.config,
+           insists = call.op() == protocol::Recover::op]() -> Result<Revived> {
+            TRY(allowed);
+            return revive(paths, meta, caller, insists, config);
+          },
+          [this, attaching](Result<Revived> revived) {
+            relaunched(std::move(revived), attaching);
+          });
+    });
   });
   return {};
 }

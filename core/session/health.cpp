@@ -95,7 +95,7 @@ bool is_deliberate(const Meta& meta, const Ending& ending) {
   constexpr int interrupted_from_keyboard = 130;
   if (ending.stopped || ending.parked)
     return true;
-  if (ending.hung_up)
+  if (ending.hung_up || meta.shutting_down)
     return false;
   // Input that began a turn was a prompt, not a way to quit.
   const auto prompted_at = meta.conversation ? meta.conversation->prompted_at : std::nullopt;

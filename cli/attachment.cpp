@@ -38,7 +38,7 @@ public:
     terminal_.leave(farewell_);
     TRY(outcome);
     await_last_input();
-    if (parting_->reason == "detached")
+    if (parting_->reason == "detached" || parting_->reason == "signalled")
       TRY(deliver_last_input());
     return tapped_twice_ ? protocol::Parting{"switch"} : *parting_;
   }
@@ -94,7 +94,7 @@ private:
       if (signal == SIGWINCH || signal == SIGCONT)
         send_size();
       else
-        parting_ = {"detached"};
+        parting_ = {"signalled"};
     }
   }
 

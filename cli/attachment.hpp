@@ -10,8 +10,8 @@ namespace detach::cli {
 /// The size of the user's terminal, within the limits; an error if there is no terminal.
 Result<Size> own_terminal_size();
 
-/// Returns the holder's parting words, the reason "detached" if the user left, or "switch" if the
-/// detach key came twice within DETACH_DOUBLE_TAP_MS.
+/// Returns the holder's parting words, the reason "detached" if the user left, "signalled" if this
+/// process was told to end, or "switch" if the detach key came twice within DETACH_DOUBLE_TAP_MS.
 Result<protocol::Parting> relay(Channel holder, bool read_only);
 
 } // namespace detach::cli

@@ -11,6 +11,10 @@ constexpr Duration greeting_patience = 10s;
 
 } // namespace
 
+Result<os::Fd> Client::connect() const {
+  return socket_ ? os::connect_to(*socket_) : connect_or_start_daemon(paths_);
+}
+
 Result<protocol::Hello> Client::greet() {
   return open(TRY(os::connect_to(socket())), std::nullopt);
 }
@@ -31,7 +35,7 @@ Result<json::View> Client::exchange(const std::string& request, const CallOption
 
 Result<json::View> Client::exchange_once(const std::string& request, const CallOptions& options,
                                          bool& may_repeat) {
-  auto connection = TRY(socket_ ? os::connect_to(*socket_) : connect_or_start_daemon(paths_));
+  auto connection = TRY(connect());
   // The server greets before it reads on, so until then the request has had no effect.
   TRY(open(std::move(connection), request));
   may_repeat = options.repeatable;

@@ -42,6 +42,8 @@ public:
 
   /// A client of the same supervisor, for another thread.
   Client another() const { return {paths_, socket_}; }
+  /// A new connection on which nothing has been said, for a caller that must not block.
+  Result<os::Fd> connect() const;
   /// Greets a running supervisor, without starting one.
   Result<protocol::Hello> greet();
   /// The last call's connection, with whatever has followed the outcome.

@@ -112,12 +112,11 @@ Kind classify_csi(std::string_view csi) {
 Input classify(std::string_view sequence) {
   if (sequence.starts_with("\x1b["))
     return {classify_csi(sequence), std::string{sequence}};
-  const std::size_t terminator = sequence.ends_with('\a') ? 1 : 2;
-  if (sequence.size() <= 2 || (terminator == 2 && !sequence.ends_with("\x1b\\")))
+  if (sequence.size() <= 2 || !(sequence.ends_with('\a') || sequence.ends_with("\x1b\\")))
     return {Kind::keys, std::string{sequence}};
   for (const auto* color : {"\x1b]4;", "\x1b]10;", "\x1b]11;", "\x1b]12;"})
     if (sequence.starts_with(color))
-      return {Kind::color, std::string{sequence.substr(2, sequence.size() - 2 - terminator)}};
+      return {Kind::color, std::string{sequence}};
   return {Kind::report, std::string{sequence}};
 }
 

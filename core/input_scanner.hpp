@@ -16,7 +16,7 @@ struct Input {
     detach,
     /// Focus changes, mouse motion, key releases and answers to the program's queries.
     report,
-    /// An answer to a colour query; `bytes` is the payload of its OSC.
+    /// An answer to a colour query.
     color,
     /// An answer to DA1, which only detach asks for, to learn that all earlier answers are in.
     fence,

@@ -2,6 +2,7 @@
 
 #include "core/input_scanner.hpp"
 #include "core/json_fields.hpp"
+#include "transports/vt/osc.hpp"
 
 #include <algorithm>
 
@@ -17,6 +18,7 @@ constexpr Duration parting_time = 5s;
 constexpr Duration answer_time = 1s;
 /// A viewer waits while its last input has this much before it.
 constexpr std::size_t input_backlog_bytes = 256 * limits::kib;
+constexpr std::size_t shortest_osc_bytes = 4;
 
 /// The output with the queries put back that only a real terminal can answer.
 std::string with_questions(const vt::Effects& effects) {
@@ -98,7 +100,7 @@ void Viewers::prepare(os::PollSet& poll) const {
   for (const auto& viewer : viewers_) {
     const auto events = viewer.channel.events();
     poll.watch(viewer.channel.fd(),
-               static_cast<short>(takes_input(viewer) ? events : events & ~POLLIN));
+               static_cast<short>(takes_input(viewer) ? events : (events & POLLOUT) | POLLHUP));
     if (viewer.phase == Phase::parting)
       poll.wake_at(viewer.progress_at + parting_time);
   }
@@ -110,7 +112,9 @@ void Viewers::prepare(os::PollSet& poll) const {
 Viewers::Events Viewers::advance(const os::PollSet& poll) {
   Events events;
   for (auto& viewer : viewers_) {
-    if (takes_input(viewer) && poll.readable(viewer.channel.fd()) && !receive(viewer, events))
+    // One that has left must not keep the size while its last input waits for the program.
+    const int fd = viewer.channel.fd();
+    if ((takes_input(viewer) ? poll.readable(fd) : poll.hung_up(fd)) && !receive(viewer, events))
       viewer.phase = Phase::gone;
     else
       send(viewer);
@@ -166,14 +170,18 @@ void Viewers::handle(Viewer& viewer, const Frame& frame, Events& events) {
       viewer.request.size = *size;
     break;
   case FrameKind::color:
-    if (may_write)
-      terminal_.learn_color(frame.payload);
+    if (may_write && frame.payload.size() > shortest_osc_bytes)
+      terminal_.learn_color(vt::string_payload(frame.payload));
+    if (viewer.probed && answers_.awaits(viewer.id))
+      viewer.ticket = input_.push(std::string{frame.payload});
     break;
   case FrameKind::fence:
+    // At once, since the viewer's next answer may be in the very next frame.
     answers_.fence_returned(viewer.id);
+    input_.push(answers_.take_ready(Clock::now()));
     break;
   case FrameKind::probed:
-    events.probed = true;
+    events.probed = viewer.probed = true;
     break;
   case FrameKind::progress:
     viewer.progress_at = Clock::now();

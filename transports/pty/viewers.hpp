@@ -61,6 +61,8 @@ private:
     Phase phase = Phase::watching;
     /// It has been shown output that was drawn for another size.
     bool garbled = false;
+    /// The answers to its own first questions are in, so later ones are the program's.
+    bool probed = false;
     Clock::time_point progress_at = Clock::now();
     /// For the last of its input.
     InputQueue::Ticket ticket = 0;

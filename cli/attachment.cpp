@@ -91,6 +91,8 @@ private:
 
   void handle_signals() {
     while (const auto signal = signals_.next()) {
+      if (signal == SIGCONT)
+        terminal_.renew_raw_mode();
       if (signal == SIGWINCH || signal == SIGCONT)
         send_size();
       else

@@ -92,6 +92,10 @@ Result<int> spawn_on_pty(const Pty& pty, const Path& program, const Command& com
 
 RawMode::RawMode(int fd) : fd_(fd) {
   tcgetattr(fd_, &original_);
+  renew();
+}
+
+void RawMode::renew() const {
   auto raw = original_;
   cfmakeraw(&raw);
   tcsetattr(fd_, TCSANOW, &raw);

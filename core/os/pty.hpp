@@ -45,6 +45,9 @@ public:
   RawMode& operator=(const RawMode&) = delete;
   ~RawMode();
 
+  /// Sets it again, after a shell has had the terminal.
+  void renew() const;
+
 private:
   int fd_;
   termios original_{};

@@ -150,7 +150,8 @@ void Terminal::type(std::string_view bytes) {
 
 void Terminal::await_reading() {
   const auto is_read = [this] {
-    return state_->typed.empty() && !os::wait_for(state_->pty.slave.get(), POLLIN, after(0ms));
+    return state_->typed.empty() && state_->answers.empty() &&
+           !os::wait_for(state_->pty.slave.get(), POLLIN, after(0ms));
   };
   REQUIRE(eventually([&] { return state_->look(is_read); }));
 }

@@ -38,7 +38,7 @@ public:
 
   /// Returns at once; the bytes go in as fast as the command reads them.
   void type(std::string_view bytes);
-  /// Returns once the command has read all that was typed, so that what follows is a new read.
+  /// Returns once the command has read all keys and answers, so that what follows is a new read.
   void await_reading();
   void resize(Size size);
   /// Stops reading, like a frozen connection, or goes on.

@@ -50,6 +50,10 @@ Terminal App::attach(TerminalOptions options, const Words& flags) const {
   return terminal;
 }
 
+std::size_t App::input_size() const {
+  return os::exists(folder_ / "input") ? std::filesystem::file_size(folder_ / "input") : 0;
+}
+
 std::string App::input_up_to(std::string_view ending) const {
   CHECK(eventually([&] { return input().ends_with(ending); }));
   return visible(input());
@@ -57,6 +61,12 @@ std::string App::input_up_to(std::string_view ending) const {
 
 bool App::comes_to_size(std::string_view size) const {
   return eventually([&] { return sizes().ends_with(fmt::format("{} ", size)); });
+}
+
+void leave(Terminal& terminal) {
+  terminal.type(std::string{detach_key} +
+                "x"); // So that the client does not linger for a second tap.
+  CHECK(terminal.wait() == 0);
 }
 
 std::string numbered(int first, int last, std::string_view ending) {

@@ -24,7 +24,8 @@ public:
 
   /// All that the program has read.
   std::string input() const { return contents(folder_ / "input"); }
-  /// The same, once it ends with `ending`, with its controls spelled out.
+  std::size_t input_size() const;
+  /// All of it, once it ends with `ending`, with its controls spelled out.
   std::string input_up_to(std::string_view ending) const;
   /// The size at each SIGWINCH, as in "65x35 80x24 ".
   std::string sizes() const { return contents(folder_ / "sizes"); }
@@ -37,6 +38,9 @@ private:
   os::Fd orders_;
   std::size_t ordered_ = 0;
 };
+
+/// Presses the detach key, and expects the client to leave.
+void leave(Terminal& terminal);
 
 /// "first\n" to "last\n", with another `ending` if it is given.
 std::string numbered(int first, int last, std::string_view ending = "\n");

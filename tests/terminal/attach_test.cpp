@@ -12,16 +12,6 @@ constexpr std::string_view full_screen_modes =
 constexpr std::array full_screen_numbers{1, 1002, 1004, 1006, 1049, 2004};
 constexpr std::string_view ask_cursor_shape = "\x1bP$q q\x1b\\";
 
-/// Leaving by key otherwise lingers for a second tap.
-struct QuickSandbox : Sandbox {
-  QuickSandbox() { environment.set("DETACH_DOUBLE_TAP_MS", "0"); }
-};
-
-void leave(Terminal& terminal) {
-  terminal.type(detach_key);
-  CHECK(terminal.wait() == 0);
-}
-
 } // namespace
 
 TEST_CASE("a session outlives its terminal") {
@@ -42,7 +32,7 @@ TEST_CASE("a session outlives its terminal") {
 }
 
 TEST_CASE("reattaching restores the rows and the cursor over a terminal full of text") {
-  QuickSandbox box;
+  Sandbox box;
   App app{box};
   app.print(numbered(1, 200, "\r\n") + "\x1b[2J\x1b[3;1H");
   app.settle("A");
@@ -54,7 +44,7 @@ TEST_CASE("reattaching restores the rows and the cursor over a terminal full of 
 }
 
 TEST_CASE("each new terminal gets the history once, without the program's help") {
-  QuickSandbox box;
+  Sandbox box;
   App app{box};
   app.print(numbered(1, 500, "\r\n"));
   app.settle("end");
@@ -69,7 +59,7 @@ TEST_CASE("each new terminal gets the history once, without the program's help")
 }
 
 TEST_CASE("history is bounded by its setting, 10,000 lines at first") {
-  QuickSandbox box;
+  Sandbox box;
   int kept = 10'000;
   SUBCASE("by default") {}
   SUBCASE("when set") {
@@ -84,7 +74,7 @@ TEST_CASE("history is bounded by its setting, 10,000 lines at first") {
 }
 
 TEST_CASE("output reaches an attached terminal byte for byte") {
-  QuickSandbox box;
+  Sandbox box;
   App app{box};
   auto terminal = app.attach();
   const std::string odd = "<\x1b[38:2::1:2:3;4:3m漢\x1b]8;id=a;https://example.com\x1b\\link"
@@ -95,7 +85,7 @@ TEST_CASE("output reaches an attached terminal byte for byte") {
 }
 
 TEST_CASE("modes set long ago hold in a new terminal, and a paste arrives as one") {
-  QuickSandbox box;
+  Sandbox box;
   App app{box};
   app.print(full_screen_modes);
   app.print(std::string(78, 'x') + "\r\n", 10 * limits::mib / 80);
@@ -112,7 +102,7 @@ TEST_CASE("modes set long ago hold in a new terminal, and a paste arrives as one
 }
 
 TEST_CASE("every way of leaving gives the terminal back as it was") {
-  QuickSandbox box;
+  Sandbox box;
   App app{box};
   app.print(std::string{full_screen_modes} + "\x1b[>5u");
   auto terminal = app.attach({.earlier_output = "\x1b[>2u$ "});
@@ -161,7 +151,7 @@ TEST_CASE("every way of leaving gives the terminal back as it was") {
 }
 
 TEST_CASE("the cursor's shape is the user's unless the program sets one") {
-  QuickSandbox box;
+  Sandbox box;
   App app{box};
   app.settle("plain");
   auto first = app.attach({.earlier_output = "\x1b[6 q"});
@@ -178,7 +168,8 @@ TEST_CASE("the cursor's shape is the user's unless the program sets one") {
 }
 
 TEST_CASE("the detach key works in every encoding, and the program never sees it") {
-  QuickSandbox box;
+  Sandbox box;
+  box.environment.set("DETACH_DOUBLE_TAP_MS", "0");
   App app{box};
   app.print("\x1b[>4;2m");
   for (const auto* key :
@@ -202,8 +193,43 @@ TEST_CASE("the detach key works in every encoding, and the program never sees it
   CHECK(box.record("app").number("clients") == 1);
 }
 
+TEST_CASE("the wait for a second tap ends with any other key, and a bad setting is named") {
+  Sandbox box;
+  App app{box};
+  box.environment.set("DETACH_DOUBLE_TAP_MS", "1h");
+  auto terminal = app.attach();
+  app.print("\x1b[?1049hfull screen");
+  REQUIRE(terminal.shows("full screen"));
+  terminal.type(detach_key);
+  CHECK(eventually([&] { return !terminal.mode(1049); }));
+  CHECK(is_running(terminal.pid()));
+  terminal.type("x");
+  CHECK(terminal.wait() == 0);
+  CHECK(app.input().empty());
+
+  box.environment.set("DETACH_DOUBLE_TAP_MS", "soon");
+  Terminal refused{box, {"detach", "attach", "app"}};
+  CHECK(refused.wait() == 1);
+  CHECK(refused.screen() == Containing{"DETACH_DOUBLE_TAP_MS"});
+}
+
+TEST_CASE("a client that is stopped and continued takes the terminal again") {
+  Sandbox box;
+  App app{box};
+  auto terminal = app.attach();
+  send_signal(terminal.pid(), SIGSTOP);
+  // As the user's shell does when its job stops.
+  REQUIRE(box.run({"stty", "-F", fmt::format("/proc/{}/fd/0", terminal.pid()), "sane"}).status ==
+          0);
+  send_signal(terminal.pid(), SIGCONT);
+  CHECK(eventually([&] {
+    terminal.type(".");
+    return !app.input().empty();
+  }));
+}
+
 TEST_CASE("a paste cannot detach, and does not disable the key") {
-  QuickSandbox box;
+  Sandbox box;
   App app{box};
   auto terminal = app.attach();
   const std::string start = "\x1b[200~\x1c\x1b[92;5u\xff\x1b\x1b[20";
@@ -215,7 +241,7 @@ TEST_CASE("a paste cannot detach, and does not disable the key") {
 }
 
 TEST_CASE("a lone Esc reaches the program") {
-  QuickSandbox box;
+  Sandbox box;
   App app{box};
   auto terminal = app.attach();
   terminal.type("\x1b");
@@ -223,7 +249,7 @@ TEST_CASE("a lone Esc reaches the program") {
 }
 
 TEST_CASE("Ctrl-Z leaves no program waiting for a shell that is not there") {
-  QuickSandbox box;
+  Sandbox box;
   App app{box};
   auto terminal = app.attach();
   terminal.type("\x1a");
@@ -233,7 +259,7 @@ TEST_CASE("Ctrl-Z leaves no program waiting for a shell that is not there") {
 }
 
 TEST_CASE("a small viewer leaves the size alone, and a small writer only borrows it") {
-  QuickSandbox box;
+  Sandbox box;
   App app{box, "app", {"--size", "160x40"}};
   auto desktop = app.attach({.size{160, 40}});
   auto viewer = app.attach({.size{65, 35}}, {"--read-only"});
@@ -257,7 +283,7 @@ TEST_CASE("a small viewer leaves the size alone, and a small writer only borrows
 }
 
 TEST_CASE("only attaching and typing take the size") {
-  QuickSandbox box;
+  Sandbox box;
   App app{box};
   auto first = app.attach({.size{100, 30}});
   REQUIRE(app.comes_to_size("100x30"));
@@ -273,14 +299,13 @@ TEST_CASE("only attaching and typing take the size") {
   first.type("!");
   CHECK(app.comes_to_size("100x30"));
   leave(second);
-  second.hang_up();
   auto again = app.attach({.size{60, 20}});
   CHECK(app.comes_to_size("60x20"));
   CHECK(app.input() == "sent.!");
 }
 
 TEST_CASE("attach -f detaches the others") {
-  QuickSandbox box;
+  Sandbox box;
   App app{box};
   auto first = app.attach();
   auto second = app.attach({}, {"-f"});
@@ -290,7 +315,7 @@ TEST_CASE("attach -f detaches the others") {
 }
 
 TEST_CASE("attaching is refused from inside the session, round a loop, and without a terminal") {
-  QuickSandbox box;
+  Sandbox box;
   for (const auto* name : {"outer", "inner"})
     box.ok({"spawn", name, "--size", "200x24"});
   box.ok({"run", "outer", "detach attach outer"});
@@ -303,7 +328,7 @@ TEST_CASE("attaching is refused from inside the session, round a loop, and witho
 }
 
 TEST_CASE("the program reaches the ssh agent of the latest client that has one") {
-  QuickSandbox box;
+  Sandbox box;
   auto old_agent = must(os::listen_at(box.root / "old.sock"));
   box.environment.set("SSH_AUTH_SOCK", (box.root / "old.sock").native());
   App app{box};

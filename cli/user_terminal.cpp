@@ -8,6 +8,8 @@ namespace {
 
 constexpr std::string_view color_queries = "\x1b]10;?\x1b\\\x1b]11;?\x1b\\";
 constexpr std::string_view fence = "\x1b[c";
+constexpr std::string_view save_title = "\x1b[22;0t";
+constexpr std::string_view restore_title = "\x1b[23;0t";
 
 /// How long the start of a sequence waits for its rest. A lone Esc is usually the key, and must
 /// feel instant; but while an answer is due, it may as well be the start of that.
@@ -30,7 +32,9 @@ Failure closed() {
 
 } // namespace
 
-UserTerminal::UserTerminal() : raw_mode_(STDIN_FILENO), output_(open_output()) {}
+UserTerminal::UserTerminal() : raw_mode_(STDIN_FILENO), output_(open_output()) {
+  write(save_title);
+}
 
 void UserTerminal::probe() {
   write(color_queries);
@@ -41,6 +45,7 @@ void UserTerminal::probe() {
 
 void UserTerminal::leave(std::string_view farewell) {
   write(farewell);
+  write(restore_title);
   if (answers_fences_) {
     write(fence);
     ++own_fences_;

@@ -21,7 +21,7 @@ public:
   /// Asks for the terminal's colours, which the holder then gives to programs that ask.
   void probe();
   void renew_raw_mode() const { raw_mode_.renew(); }
-  /// Restores the terminal's modes.
+  /// Restores the terminal's modes and title.
   void leave(std::string_view farewell);
   /// After `leave`, how long reports may still arrive; empty once the last is in.
   Deadline reports_due_until() const { return own_fences_ > 0 ? last_fence_until_ : Deadline{}; }

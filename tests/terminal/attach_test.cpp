@@ -147,6 +147,9 @@ TEST_CASE("every way of leaving gives the terminal back as it was") {
   CHECK(terminal.input_modes().kitty_flags == 2);
   CHECK(terminal.input_modes().modify_other_keys == 0);
   CHECK(terminal.screen() == Containing{last_words});
+  // The model has no stack of titles, so the sequences that save and restore one must do.
+  CHECK(terminal.received().starts_with("\x1b[22;0t"));
+  CHECK(occurrences(terminal.received(), "\x1b[23;0t") == 1);
   CHECK(terminal.rows(true) == terminal.rows(false));
 }
 

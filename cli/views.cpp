@@ -1,6 +1,7 @@
 #include "cli/views.hpp"
 
 #include "core/json_fields.hpp"
+#include "core/session/wording.hpp"
 
 #include <algorithm>
 #include <map>
@@ -10,43 +11,10 @@ namespace {
 
 using protocol::Listing;
 
-/// In the order of the table.
-enum class Need : std::uint8_t {
-  blocked,
-  answer_ready,
-  troubled,
-  working,
-  idle,
-  dormant,
-  finished
-};
-
 constexpr std::string_view red = "31";
 constexpr std::string_view faint = "2";
 constexpr int widest_name = 40;
 constexpr int widest_project = 40;
-
-Need need_of(const Record& record) {
-  switch (record.effective_status) {
-  case Status::hung:
-  case Status::corrupt:
-  case Status::collision:
-    return Need::troubled;
-  case Status::recoverable:
-  case Status::parked:
-  case Status::unknown:
-    return Need::dormant;
-  default:
-    break;
-  }
-  if (!record.is_live())
-    return Need::finished;
-  if (record.state == State::blocked)
-    return Need::blocked;
-  if (record.answer_ready)
-    return Need::answer_ready;
-  return record.state == State::working ? Need::working : Need::idle;
-}
 
 struct Cell {
   std::string text;
@@ -56,51 +24,26 @@ struct Cell {
 
 Cell state_cell(const Record& record) {
   const auto need = need_of(record);
-  const bool is_running = record.effective_status == Status::running;
-  std::string word{is_running ? name_of(record.state) : name_of(record.effective_status)};
+  auto words = state_words(record);
   if (need == Need::blocked)
-    return {fmt::format("blocked ({})", record.blocked_on.value_or("input")), "1;33"};
+    return {words, "1;33"};
   if (need == Need::answer_ready)
-    return record.last_error ? Cell{"error", "1;31"} : Cell{"answer ready", "1;32"};
+    return {words, record.last_error ? "1;31" : "1;32"};
   if (record.effective_status == Status::failed || need == Need::troubled)
-    return {record.exit_status ? fmt::format("{} ({})", word, *record.exit_status) : word,
-            std::string{red}};
+    return {words, std::string{red}};
   if (need == Need::working)
-    return {word, "36"};
-  return {word, need == Need::finished ? std::string{faint} : ""};
+    return {words, "36"};
+  return {words, need == Need::finished ? std::string{faint} : ""};
 }
 
 /// "#RRGGBB" as SGR parameters.
 std::string color_style(std::string_view color) {
-  std::uint32_t rgb = 0;
-  if (color.size() != 7 ||
-      std::from_chars(color.begin() + 1, color.end(), rgb, 16).ptr != color.end())
-    return "";
-  return fmt::format("1;38;2;{};{};{}", rgb >> 16, rgb >> 8 & 0xFF, rgb & 0xFF);
-}
-
-std::string context_use(const Record& record) {
-  const auto used = record.context_used_tokens;
-  if (!used)
-    return "";
-  if (record.context_window > 0)
-    return fmt::format("{:.0f}%", 100.0 * static_cast<double>(*used) /
-                                      static_cast<double>(*record.context_window));
-  return *used < 1000 ? std::to_string(*used) : fmt::format("{}k", *used / 1000);
+  const auto rgb = parse_color(color);
+  return rgb ? fmt::format("1;38;2;{};{};{}", *rgb >> 16, *rgb >> 8 & 0xFF, *rgb & 0xFF) : "";
 }
 
 std::string project_of(const Record& record, const ViewStyle& style) {
-  auto project = record.project_dir.value_or("");
-  if (style.home.size() > 1 && (project + '/').starts_with(style.home + '/'))
-    project.replace(0, style.home.size(), "~");
-  return project;
-}
-
-/// A long path is told by its end.
-std::string shorten_path(std::string path) {
-  while (display_width(path) > widest_project && path.find('/', 4) != std::string::npos)
-    path = "…" + path.substr(path.find('/', 4));
-  return path;
+  return home_relative(record.project_dir.value_or(""), style.home);
 }
 
 std::string age(const Listing& session, const ViewStyle& style) {
@@ -158,12 +101,7 @@ std::string session_table(std::vector<Listing> sessions, bool all, const ViewSty
     return hidden > 0
                ? "No live sessions. 'detach list --all' shows the ended ones.\n"
                : "No sessions. Start one with 'detach claude', 'detach codex' or 'detach'.\n";
-  // Whoever has waited longest is first; of those that have ended, the latest.
-  std::ranges::stable_sort(sessions, {}, [](const Listing& session) {
-    const auto need = need_of(session.record);
-    const auto since = session.state_since.time_since_epoch();
-    return std::pair{need, need == Need::finished ? -since : since};
-  });
+  std::ranges::stable_sort(sessions, {}, rank_of);
 
   std::map<std::string, int> uses;
   for (const auto& session : sessions)
@@ -180,8 +118,8 @@ std::string session_table(std::vector<Listing> sessions, bool all, const ViewSty
                     state_cell(record),
                     {age(session, style)},
                     {std::string{name_of(record.provider)}},
-                    {context_use(record)},
-                    {shorten_path(project_of(record, style))},
+                    {context_words(record)},
+                    {shorten_path(project_of(record, style), widest_project)},
                     {record.title.value_or(""), std::string{faint}}});
   }
   return render(std::move(rows), style);
@@ -211,7 +149,7 @@ std::string session_details(const Listing& session, const ViewStyle& style) {
   add("Project", {project_of(record, style)});
   add("Conversation", {record.agent_session_id.value_or("")});
   add("Model", {record.model.value_or("")});
-  add("Context", {context_use(record)});
+  add("Context", {context_words(record)});
   add("Checkpoint", {record.last_checkpoint_at.value_or("")});
   add("Checkpoint failed", {session.checkpoint_error.value_or(""), std::string{red}});
   add("Started", {record.created_at.value_or("")});

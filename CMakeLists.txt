@@ -10,7 +10,7 @@ include(cmake/dependencies.cmake)
 include(cmake/precompile.cmake)
 
 # Each folder is a target, so the linker enforces who may use whom (docs/architecture.md).
-set(folders core transports providers power actors cli)
+set(folders core transports providers power actors tui cli)
 foreach(folder IN LISTS folders)
   add_subdirectory(${folder})
 endforeach()

@@ -1,7 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(detach_cli STATIC ${sources})
-target_link_libraries(detach_cli PUBLIC detach_core Threads::Threads)
+target_link_libraries(detach_cli PUBLIC detach_core detach_tui Threads::Threads)
 
 add_executable(detach main.cpp)
 target_link_libraries(detach PRIVATE detach_cli)

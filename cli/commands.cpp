@@ -75,6 +75,8 @@ const std::vector<Command>& commands() {
     {"import", start, "FILE [--project DIR]", "Take in an exported conversation",
      {{{"project", "where its project is on this machine", "DIR"}}, 1, 1}, verbs::import_conversation},
 
+    {"ui", look, "", "Open the dashboard", {}, verbs::ui},
+    {"pick", look, "", "Pick a session from a list, and attach to it", {}, verbs::pick},
     {"list", look, "[--json] [--all]", "Show the sessions, those that need you first",
      {{json, {"all", "include ended shell sessions", "", 'a'}}}, verbs::list,
      "detach list --json | jq -r 'select(.answer_ready).name'"},

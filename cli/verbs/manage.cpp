@@ -1,4 +1,5 @@
 // stop, kick, delete and rename.
+#include "cli/picking.hpp"
 #include "cli/verbs/keep.hpp"
 #include "cli/verbs/verbs.hpp"
 #include "core/protocol/terminal_requests.hpp"
@@ -50,19 +51,28 @@ Result<> stop_all(Context& context) {
   return outcome;
 }
 
+template <class Request>
+Result<> tell(Context& context, std::string title, const Request& request) {
+  return act_or_pick(context, std::move(title), [&](const protocol::Selector& session) -> Result<> {
+    TRY(context.client.call(session, request));
+    return {};
+  });
+}
+
 } // namespace
 
 Result<> stop(Context& context) {
   if (!context.arguments.has("all"))
-    return stop_one(context.client, TRY(context.session()));
+    return act_or_pick(context, "Stop", [&](const protocol::Selector& session) {
+      return stop_one(context.client, session);
+    });
   if (!context.arguments.operands.empty())
     return fail(Code::invalid, "give a name or --all, not both");
   return stop_all(context);
 }
 
 Result<> kick(Context& context) {
-  TRY(context.client.call(TRY(context.session()), protocol::Kick{}));
-  return {};
+  return tell(context, "Detach the clients of", protocol::Kick{});
 }
 
 Result<> remove(Context& context) {
@@ -79,8 +89,7 @@ Result<> remove(Context& context) {
 }
 
 Result<> rename(Context& context) {
-  TRY(context.client.call(TRY(context.session()), protocol::Rename{context.arguments.operands[1]}));
-  return {};
+  return tell(context, "Rename", protocol::Rename{context.arguments.operands[1]});
 }
 
 } // namespace detach::cli::verbs

@@ -1,4 +1,5 @@
-// open, claude, codex, spawn and attach.
+// open, claude, codex, spawn, attach, pick and ui.
+#include "cli/picking.hpp"
 #include "cli/verbs/starting.hpp"
 #include "cli/verbs/verbs.hpp"
 
@@ -65,7 +66,22 @@ Result<> spawn(Context& context) {
 }
 
 Result<> attach(Context& context) {
-  return attach_to(context, TRY(context.session()));
+  return act_or_pick(context, "Attach to", [&](const protocol::Selector& session) {
+    return attach_to(context, session);
+  });
+}
+
+Result<> pick(Context& context) {
+  const auto picked = TRY(pick_to_attach(context, "Attach to"));
+  return picked ? attach_to(context, *picked) : Result<>{};
+}
+
+Result<> ui(Context& context) {
+  if (context.provider)
+    return fail(Code::invalid,
+                "the dashboard shows all providers; run 'detach ui', and filter with /");
+  Surroundings surroundings{context};
+  return tui::run_dashboard(surroundings);
 }
 
 } // namespace detach::cli::verbs

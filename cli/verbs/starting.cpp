@@ -1,6 +1,7 @@
 #include "cli/verbs/starting.hpp"
 
 #include "cli/attachment.hpp"
+#include "cli/picking.hpp"
 #include "core/protocol/keeping_requests.hpp"
 
 namespace detach::cli {
@@ -16,13 +17,20 @@ Size size_from(const Environment& environment) {
   return {side("COLUMNS", Size{}.columns), side("LINES", Size{}.rows)};
 }
 
-std::string describe(const protocol::Parting& parting, std::string_view name) {
-  if (parting.reason == "stopped")
-    return fmt::format("{} was stopped", name);
-  if (parting.exit_status)
-    return fmt::format("{} exited with status {}", name, *parting.exit_status);
-  return fmt::format("detached from {}{}", name,
-                     parting.reason == "kicked" ? " by another client" : "");
+Result<Visit> visit_session(Context& context, const protocol::Selector& session) {
+  const protocol::Attach request{.size = TRY(own_terminal_size()),
+                                 .read_only = context.arguments.has("read-only"),
+                                 .alone = context.arguments.has("force"),
+                                 .ssh_auth_sock = context.environment.get("SSH_AUTH_SOCK"),
+                                 .inside = context.environment.get("DETACH_SESSION")};
+  const auto reply = TRY(call_awake(context, session, !request.read_only, [&] {
+    return context.client.call(session, request, {.repeatable = true});
+  }));
+  auto name = printable(reply["session_name"].text());
+  const auto parting = relay(context.client.take_channel(), request.read_only);
+  // Whatever the program drew below its cursor would mix with the shell's next lines.
+  best_effort(print("\n\x1b[J"));
+  return Visit{std::move(name), TRY(parting)};
 }
 
 } // namespace
@@ -46,25 +54,33 @@ Result<json::View> call_awake(Context& context, const protocol::Selector& sessio
   return call();
 }
 
-Result<> attach_to(Context& context, const protocol::Selector& session, bool just_started) {
-  const protocol::Attach request{.size = TRY(own_terminal_size()),
-                                 .read_only = context.arguments.has("read-only"),
-                                 .alone = context.arguments.has("force"),
-                                 .ssh_auth_sock = context.environment.get("SSH_AUTH_SOCK"),
-                                 .inside = context.environment.get("DETACH_SESSION")};
-  const auto reply = TRY(call_awake(context, session, !request.read_only, [&] {
-    return context.client.call(session, request, {.repeatable = true});
-  }));
-  const auto name = printable(reply["session_name"].text());
-  const auto early_until = after(start_up_time);
+std::string Visit::words() const {
+  if (parting.reason == "stopped")
+    return fmt::format("{} was stopped", session_name);
+  if (parting.exit_status)
+    return fmt::format("{} exited with status {}", session_name, *parting.exit_status);
+  return fmt::format("detached from {}{}", session_name,
+                     parting.reason == "kicked" ? " by another client" : "");
+}
 
-  const auto parting = relay(context.client.take_channel(), request.read_only);
-  // Whatever the program drew below its cursor would mix with the shell's next lines.
-  best_effort(print("\n\x1b[J"));
-  if (just_started && TRY(parting).reason == "exited" && parting->exit_status != 0 &&
-      !is_due(early_until))
-    return fail(Code::failed, "{} at once; its last output is above", describe(*parting, name));
-  return print_line(fmt::format("[{}]", describe(TRY(parting), name)));
+Result<Visit> visit_sessions(Context& context, const protocol::Selector& first) {
+  auto visit = TRY(visit_session(context, first));
+  while (visit.parting.reason == "switch") {
+    const auto next = TRY(pick_to_attach(context, "Switch to", visit.session_name));
+    if (!next)
+      break;
+    visit = TRY(visit_session(context, *next));
+  }
+  return visit;
+}
+
+Result<> attach_to(Context& context, const protocol::Selector& session, bool just_started) {
+  const auto early_until = after(start_up_time);
+  const auto visit = TRY(visit_sessions(context, session));
+  if (just_started && visit.session_name == session.name && visit.parting.reason == "exited" &&
+      visit.parting.exit_status != 0 && !is_due(early_until))
+    return fail(Code::failed, "{} at once; its last output is above", visit.words());
+  return print_line(fmt::format("[{}]", visit.words()));
 }
 
 } // namespace detach::cli

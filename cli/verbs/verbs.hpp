@@ -10,6 +10,8 @@ Result<> open(Context& context);
 Result<> start_agent(Context& context);
 Result<> spawn(Context& context);
 Result<> attach(Context& context);
+Result<> pick(Context& context);
+Result<> ui(Context& context);
 
 // manage.cpp
 Result<> stop(Context& context);

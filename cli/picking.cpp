@@ -1,0 +1,77 @@
+#include "cli/picking.hpp"
+
+#include "cli/attachment.hpp"
+#include "cli/verbs/starting.hpp"
+
+#include <algorithm>
+
+namespace detach::cli {
+namespace {
+
+Result<std::optional<protocol::Selector>> pick(Context& context, tui::Choice choice) {
+  choice.offers = [&context, offers = std::move(choice.offers)](const Record& record) {
+    return context.provider.value_or(record.provider) == record.provider && offers(record);
+  };
+  Surroundings surroundings{context};
+  const auto picked = TRY(tui::run_picker(surroundings, std::move(choice)));
+  return picked ? std::optional{protocol::Selector{picked->name}} : std::nullopt;
+}
+
+} // namespace
+
+Result<os::Fd> Surroundings::connect(const std::string&) {
+  return context_.client.connect();
+}
+
+Result<std::optional<std::string>> Surroundings::attach(const tui::SessionId& session) {
+  const auto visit = TRY(visit_sessions(context_, {session.name}));
+  return visit.parting.reason != "signalled" ? std::optional{visit.words()} : std::nullopt;
+}
+
+Result<protocol::Caller> Surroundings::caller() const {
+  auto caller = TRY(describe_caller(context_, false));
+  caller.size = TRY(own_terminal_size());
+  return caller;
+}
+
+Words Surroundings::folders_in(const Path& parent) const {
+  Words names;
+  std::error_code error;
+  for (const auto& entry : os::list_folder(parent))
+    if (std::filesystem::is_directory(entry, error))
+      names.push_back(entry.filename());
+  return names;
+}
+
+Result<std::optional<protocol::Selector>> pick_to_attach(Context& context, std::string title,
+                                                         std::string_view but) {
+  return pick(context, {std::move(title), [but](const Record& record) {
+                          return record.allows(Action::attach) && record.session_name != but;
+                        }});
+}
+
+Result<> act_or_pick(Context& context, std::string title,
+                     const std::function<Result<>(const protocol::Selector&)>& act) {
+  const auto named = TRY(context.session());
+  auto outcome = act(named);
+  if (outcome || !own_terminal_size())
+    return outcome;
+  const auto& error = outcome.error();
+  // An ambiguous name's error lists the candidates. Outside any session's project, all are.
+  const auto is_candidate = [&](const Record& record) {
+    return error.code == Code::ambiguous
+               ? (error.message + ',').contains(' ' + record.session_name + ',')
+               : record.allows(Action::attach);
+  };
+  const bool is_open =
+      error.code == Code::ambiguous ||
+      (error.code == Code::not_found && !named.name &&
+       std::ranges::any_of(TRY(context.list()), is_candidate, &protocol::Listing::record));
+  if (!is_open)
+    return outcome;
+  if (const auto picked = TRY(pick(context, {std::move(title), is_candidate})))
+    return act(*picked);
+  return fail(Code::refused, "no session was picked, so nothing was done");
+}
+
+} // namespace detach::cli

@@ -1,0 +1,34 @@
+// Where the command line meets the dashboard and the picker.
+#pragma once
+
+#include "cli/command.hpp"
+#include "tui/tui.hpp"
+
+namespace detach::cli {
+
+/// This command's supervisor, terminal and environment.
+class Surroundings final : public tui::Outside {
+public:
+  explicit Surroundings(Context& context) : context_(context) {}
+
+  Words hosts() const override { return {""}; }
+  Result<os::Fd> connect(const std::string& host) override;
+  Result<std::optional<std::string>> attach(const tui::SessionId& session) override;
+  Result<protocol::Caller> caller() const override;
+  std::string home() const override { return context_.environment.get("HOME").value_or(""); }
+  Path folder() const override { return current_folder().value_or(home()); }
+  Words folders_in(const Path& parent) const override;
+
+private:
+  Context& context_;
+};
+
+/// Offers the sessions that can be attached to, except for the one called `but`.
+Result<std::optional<protocol::Selector>> pick_to_attach(Context& context, std::string title,
+                                                         std::string_view but = {});
+
+/// Acts on `context.session()`. If that is not one session and there is a terminal, the user picks.
+Result<> act_or_pick(Context& context, std::string title,
+                     const std::function<Result<>(const protocol::Selector&)>& act);
+
+} // namespace detach::cli

@@ -1,0 +1,71 @@
+#include "tui/model/feed.hpp"
+
+#include "core/protocol/agent_requests.hpp"
+#include "tui/model/desk.hpp"
+
+#include <algorithm>
+
+namespace detach::tui {
+namespace {
+
+constexpr Duration shortest_pause = 200ms;
+constexpr Duration longest_pause = 5s;
+
+} // namespace
+
+void Feed::update() {
+  if (stream_)
+    return;
+  if (desk_.now < retry_at_) {
+    desk_.wake_at(retry_at_);
+    return;
+  }
+  arriving_.emplace();
+  stream_ = desk_.calls.place(
+      {host_}, protocol::Subscribe{.listings = true},
+      [this](const Result<json::View>& outcome) {
+        broke(outcome ? Error{Code::disconnected, "the supervisor was stopped"} : outcome.error());
+      },
+      [this](json::View item) { return take(item); });
+}
+
+Result<> Feed::take(json::View item) {
+  if (item["record"].is_null()) {
+    caught_up();
+    return {};
+  }
+  Session session{host_, TRY(json::decode<protocol::Listing>(item)), desk_.home};
+  power_ = {.state = from_name<PowerState>(session.record.power_protection_state).value_or(PowerState::unknown), .reason = session.record.power_reason};
+  if (arriving_)
+    arriving_->push_back(std::move(session));
+  else if (item["event"].text() == "deleted")
+    desk_.sessions.remove(session.id);
+  else
+    desk_.sessions.put(std::move(session));
+  return {};
+}
+
+void Feed::caught_up() {
+  if (!arriving_)
+    return;
+  desk_.sessions.replace(host_, *std::exchange(arriving_, {}));
+  if (std::exchange(trouble_, {}) && is_loaded_)
+    desk_.say(fmt::format("Reconnected to {}", host_.empty() ? "the supervisor" : host_));
+  is_loaded_ = true;
+  // Records carry the power state, so only a host without any has to be asked.
+  if (!power_)
+    power_enquiry_ =
+        desk_.calls.place({host_}, protocol::GetPower{}, [this](const Result<json::View>& reply) {
+          if (const auto status = decoded<PowerStatus>(reply); status && !power_) power_ = *status;
+        });
+  pause_ = {};
+}
+
+void Feed::broke(Error error) {
+  stream_.reset();
+  trouble_ = std::move(error);
+  pause_ = std::clamp(2 * pause_, shortest_pause, longest_pause);
+  retry_at_ = desk_.now + pause_;
+}
+
+} // namespace detach::tui

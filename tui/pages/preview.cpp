@@ -1,0 +1,91 @@
+#include "tui/pages/preview.hpp"
+
+#include "tui/pages/looks.hpp"
+
+#include <algorithm>
+
+namespace detach::tui {
+namespace {
+
+constexpr std::size_t kept_screens = 32;
+constexpr Duration retry_pause = 1s;
+
+Line place_line(const Session& session, const Theme& theme) {
+  Line line{session.project, theme.muted};
+  if (session.branch)
+    line.add(" on " + *session.branch, theme.muted);
+  if (session.record.clients > 0)
+    line.add(fmt::format(" · {} attached", session.record.clients), theme.muted);
+  return line;
+}
+
+} // namespace
+
+void Preview::watch(const Session* session) {
+  std::optional<Run> wanted;
+  if (session != nullptr && !desk_.is_stale(*session))
+    wanted = {session->id, session->record.worker_pid, session->is_running()};
+  if (wanted == watched_ && desk_.now < retry_at_.value_or(Time::max())) {
+    if (retry_at_)
+      desk_.wake_at(*retry_at_);
+    return;
+  }
+  watched_ = wanted;
+  stream_.reset();
+  error_.reset();
+  retry_at_.reset();
+  if (!wanted)
+    return;
+  if (screens_.size() > kept_screens)
+    screens_.clear();
+  stream_ = desk_.calls.place(
+      session->id, protocol::Watch{}, [this](const Result<json::View>& outcome) { ended(outcome); },
+      [this, id = session->id](json::View item) -> Result<> {
+        screens_[id] = TRY(json::decode<protocol::Text>(item));
+        return {};
+      });
+}
+
+void Preview::ended(const Result<json::View>& outcome) {
+  if (outcome)
+    return;
+  // A holder that is upgraded in place drops its readers.
+  if (outcome.error().code == Code::disconnected)
+    retry_at_ = desk_.now + retry_pause;
+  else
+    error_ = outcome.error();
+}
+
+void Preview::draw(Canvas& canvas, Rect place, const Session& session) const {
+  const auto& theme = desk_.theme;
+  const Captions captions{name_line(session, desk_).add("  ").add(state_line(session, desk_)),
+                          place_line(session, theme),
+                          {session.note, session.note_is_trouble ? theme.bad : theme.muted}};
+  const auto inside =
+      canvas.box(place, desk_.footer_rows() > 0 ? theme.accent : theme.border, captions)
+          .inset(place.width > 84 ? 1 : 0, 0);
+  if (error_)
+    canvas.put_centered(inside, Line{error_->message, theme.muted}.wrapped(inside.width));
+  else if (const auto screen = screens_.find(session.id); screen != screens_.end())
+    draw_screen(canvas, inside, screen->second);
+}
+
+void Preview::draw_screen(Canvas& canvas, Rect inside, const protocol::Text& screen) const {
+  auto rows = split(screen.text, '\n');
+  while (!rows.empty() && trim(strip_styles(rows.back())).empty())
+    rows.pop_back();
+  const auto cursor = screen.cursor.value_or(protocol::Cursor{.visible = false});
+  if (rows.empty() && !cursor.visible)
+    canvas.put_centered(inside, {{"Nothing on its screen", desk_.theme.muted}});
+
+  // Prompts and dialogs are at the bottom, so that is the part to keep.
+  const int count = static_cast<int>(rows.size());
+  const int first = std::max(std::max(count, cursor.visible ? cursor.row : 0) - inside.height, 0);
+  for (int index = first; index < count; ++index)
+    canvas.put(inside.row(index - first), Line::of_styled(rows[index]).slice(0, inside.width));
+  const Point point{inside.x + cursor.column - 1, inside.y + cursor.row - 1 - first};
+  if (cursor.visible && desk_.footer_rows() > 0 && inside.contains(point))
+    canvas.cursor = point;
+}
+
+} // namespace detach::tui

@@ -1,0 +1,188 @@
+#include "tui/pages/session_list.hpp"
+
+#include "core/session/wording.hpp"
+#include "tui/draw/table.hpp"
+#include "tui/model/matching.hpp"
+#include "tui/pages/looks.hpp"
+
+#include <algorithm>
+
+namespace detach::tui {
+namespace {
+
+enum Field : std::uint8_t {
+  name,
+  state,
+  age,
+  provider,
+  project,
+  branch,
+  model,
+  context,
+  checkpoint,
+  note
+};
+
+/// The pointer and the session's colour.
+constexpr int margin_width = 3;
+constexpr int gauge_width = 8;
+constexpr int context_width = gauge_width + 5;
+/// Claude Code does not tell its window. Its models have one of these, and the least that fits is
+/// taken for the bar; the figure beside it stays a count.
+constexpr std::int64_t usual_window = 200'000;
+constexpr std::int64_t long_window = 1'000'000;
+
+Table table_for(const std::vector<const Session*>& sessions, int width) {
+  std::array<int, note + 1> widest{};
+  const auto widen = [&](Field field, int wanted, int most) {
+    widest[field] = std::max(widest[field], std::min(wanted, most));
+  };
+  for (const auto* session : sessions) {
+    widen(name, display_width(session->label), 36);
+    widen(state, display_width(session->state) + 2, 24);
+    widen(project, display_width(session->project), 36);
+    widen(branch, display_width(session->branch.value_or("")), 24);
+    widen(model, display_width(session->model), 20);
+    widen(context, session->record.context_used_tokens ? context_width : 0, context_width);
+    widen(checkpoint, session->record.last_checkpoint_at ? 5 : 0, 5);
+    widen(note, session->note.empty() ? 0 : width, width);
+  }
+  return {{{"NAME", 0, widest[name], std::min(width / 3, 18)},
+           {"STATE", 1, std::max(widest[state], 13), 14},
+           {"FOR", 2, 3, 3, true},
+           {"PROVIDER", 4, 6},
+           {"PROJECT", 3, widest[project], 14},
+           {"BRANCH", 6, widest[branch], 10},
+           {"MODEL", 7, widest[model], 10},
+           {"CONTEXT", 5, widest[context]},
+           {"SAVED", 8, widest[checkpoint], 5, true},
+           {"NOTE", 9, widest[note], 10}},
+          width};
+}
+
+Line context_line(const Session& session, const Theme& theme) {
+  const auto used = session.record.context_used_tokens;
+  if (!used)
+    return {};
+  const auto window =
+      session.record.context_window.value_or(*used > usual_window ? long_window : usual_window);
+  const double share = static_cast<double>(*used) / static_cast<double>(std::max(window, 1L));
+  auto style = share < 0.7 ? theme.good : theme.urgent;
+  style = share < 0.9 ? style : theme.bad;
+  return gauge(share, gauge_width, session.is_running() ? style : theme.muted, theme)
+      .add(fmt::format(" {:>4}", context_words(session.record)), theme.muted);
+}
+
+Line checkpoint_line(const Session& session, Desk& desk) {
+  const auto age =
+      desk.age(parse_time(session.record.last_checkpoint_at.value_or("")).value_or(Time{}));
+  return session.checkpoint_error ? Line{"✗ " + age, desk.theme.bad} : Line{age, desk.theme.muted};
+}
+
+Line session_line(const Session& session, const Table& table, Desk& desk) {
+  const auto& theme = desk.theme;
+  const auto plain = session.group == Group::finished ? theme.muted : Style{};
+  return table.row({name_line(session, desk),
+                    state_line(session, desk, table.width_of(state)),
+                    {desk.age(session.state_since), plain},
+                    {name_of(session.record.provider), theme.muted},
+                    {shorten_path(session.project, table.width_of(project)), plain},
+                    {session.branch.value_or(""), theme.muted},
+                    {session.model, theme.muted},
+                    context_line(session, theme),
+                    table.width_of(checkpoint) > 0 ? checkpoint_line(session, desk) : Line{},
+                    {session.note, session.note_is_trouble ? theme.bad : theme.muted}});
+}
+
+} // namespace
+
+void SessionList::update(std::string_view filter) {
+  const auto pattern = folded(filter);
+  shown_ = desk_.sessions.in_order();
+  // The session that is being typed to stays, whatever its state becomes.
+  const auto kept = desk_.footer_rows() > 0 ? desk_.selected : std::nullopt;
+  std::erase_if(shown_, [&](const Session* session) {
+    return !has_words(pattern, session->words) && session->id != kept;
+  });
+  const auto found = std::ranges::find(shown_, desk_.selected, &Session::id);
+  if (found != shown_.end())
+    cursor_.index = static_cast<int>(found - shown_.begin());
+  else if (!filter.empty())
+    cursor_.index = 0;
+  press({});
+}
+
+bool SessionList::press(const Key& key) {
+  if (key.is("choose")) {
+    desk_.selected = clickable_.at(key.item);
+    return true;
+  }
+  const bool moved = cursor_.move(key, static_cast<int>(shown_.size()));
+  if (!shown_.empty())
+    desk_.selected = selected()->id;
+  return moved;
+}
+
+int SessionList::full_height() const {
+  return static_cast<int>(rows().size()) + 3;
+}
+
+std::vector<SessionList::Row> SessionList::rows() const {
+  std::vector<Row> rows;
+  for (int index = 0; index < std::ssize(shown_); ++index) {
+    if (index == 0 || shown_[index]->group != shown_[index - 1]->group)
+      rows.push_back({index, true});
+    rows.push_back({index, false});
+  }
+  return rows;
+}
+
+Line SessionList::heading(Group group, int width) const {
+  const auto& theme = desk_.theme;
+  auto line = Line{" "}.add(name_of(group), look_of(group, theme).style.with(bold));
+  line.add(fmt::format(" {} ", std::ranges::count(shown_, group, &Session::group)), theme.muted);
+  return line.add(Line::repeated("╌", width - line.width() - 1, theme.border));
+}
+
+void SessionList::draw(Canvas& canvas, Rect place, const Line& title) {
+  const auto& theme = desk_.theme;
+  const auto position = fmt::format("{} of {}", cursor_.index + 1, shown_.size());
+  auto inside =
+      canvas.box(place, theme.border, {title, {shown_.empty() ? "" : position, theme.muted}});
+  clickable_.clear();
+  if (shown_.empty()) {
+    canvas.put_centered(inside, {{"No session matches", theme.muted}});
+    return;
+  }
+  const auto table = table_for(shown_, inside.width - margin_width - 1);
+  const auto all = rows();
+  const int total = static_cast<int>(all.size());
+  if (inside.height > std::min(total, 7))
+    canvas.put(inside.take_top(1),
+               Line::repeated(" ", margin_width).add(table.headings(theme.muted)));
+
+  const auto is_selected = [&](const Row& row) {
+    return row.index == cursor_.index && !row.is_heading;
+  };
+  cursor_.reveal(static_cast<int>(std::ranges::find_if(all, is_selected) - all.begin()), total,
+                 inside.height);
+  canvas.scrollbar(inside, cursor_.first, total, theme.muted);
+  for (int at = cursor_.first; at < total && inside.height > 0; ++at) {
+    const auto row = inside.take_top(1);
+    const auto& session = *shown_[all[at].index];
+    if (all[at].is_heading) {
+      canvas.put(row, heading(session.group, row.width));
+      continue;
+    }
+    canvas.put(row, pointer_line(is_selected(all[at]), theme)
+                        .add(" ")
+                        .add(color_line(session, theme))
+                        .add(session_line(session, table, desk_)));
+    if (is_selected(all[at]))
+      canvas.highlight(row, theme);
+    canvas.on_click(row, Key::choose(static_cast<int>(clickable_.size())));
+    clickable_.push_back(session.id);
+  }
+}
+
+} // namespace detach::tui

@@ -1,0 +1,42 @@
+// The table of sessions under the headings of their groups. The selection is a session, not a row,
+// so it stays when rows move.
+#pragma once
+
+#include "tui/model/desk.hpp"
+#include "tui/model/list_cursor.hpp"
+
+namespace detach::tui {
+
+class SessionList {
+public:
+  explicit SessionList(Desk& desk) : desk_(desk) {}
+
+  /// Takes the sessions anew. If the selected one is gone, the one now in its place is selected.
+  void update(std::string_view filter);
+  bool press(const Key& key);
+  void draw(Canvas& canvas, Rect place, const Line& title);
+
+  /// These last until the sessions change.
+  const std::vector<const Session*>& shown() const { return shown_; }
+  const Session* selected() const { return shown_.empty() ? nullptr : shown_[cursor_.index]; }
+  /// The height at which it needs no scrolling.
+  int full_height() const;
+
+private:
+  struct Row {
+    /// Of the session, or of the first of the group that this row is the heading of.
+    int index = 0;
+    bool is_heading = false;
+  };
+
+  std::vector<Row> rows() const;
+  Line heading(Group group, int width) const;
+
+  Desk& desk_;
+  std::vector<const Session*> shown_;
+  ListCursor cursor_;
+  /// In the last frame, by the number that a click on each gives.
+  std::vector<SessionId> clickable_;
+};
+
+} // namespace detach::tui

@@ -1,0 +1,205 @@
+#include "tui/pages/verbs.hpp"
+
+#include "core/protocol/keeping_requests.hpp"
+#include "core/protocol/terminal_requests.hpp"
+#include "tui/pages/dialogs.hpp"
+#include "tui/pages/log.hpp"
+#include "tui/pages/typing.hpp"
+
+namespace detach::tui {
+namespace {
+
+/// Marks the session as busy until the outcome, and then says `done` or the error.
+template <class Request>
+void perform(Desk& desk, const SessionId& id, const Request& request, std::string_view doing,
+             std::string done, std::function<void()> then = {}) {
+  desk.busy[id] = doing;
+  desk.calls.keep(desk.calls.place(
+      id, request,
+      [&desk, id, done = std::move(done), then = std::move(then)](const Result<json::View>& reply) {
+        desk.busy.erase(id);
+        if (!desk.check(reply))
+          return;
+        desk.say(with_notes(done, *reply));
+        if (then)
+          then();
+      }));
+}
+
+template <class Request>
+void submit(Desk& desk, const SessionId& id, const Request& request, Submitting::Done done) {
+  desk.calls.keep(
+      desk.calls.place(id, request, [done = std::move(done)](const Result<json::View>& reply) {
+        done(outcome_of(reply));
+      }));
+}
+
+template <class Request>
+void revive(Desk& desk, const Session& session, std::string_view doing, std::string_view done,
+            std::function<void()> then = {}) {
+  auto caller = desk.outside.caller();
+  if (!desk.check(caller))
+    return;
+  Request request;
+  request.caller = std::move(*caller);
+  perform(desk, session.id, request, doing, fmt::format("{} {}", done, session.label),
+          std::move(then));
+}
+
+void attach(Desk& desk, const Session& session) {
+  // Waking takes a while, and whoever has moved on by then is left in peace.
+  const auto go = [&desk, id = session.id] {
+    if (desk.selected == id && desk.is_on_first_page())
+      desk.errand = id;
+  };
+  if (session.is_running())
+    go();
+  else
+    revive<protocol::Resume>(desk, session, "waking…", "Woke", go);
+}
+
+void type(Desk& desk, const Session& session) {
+  desk.open<Typing>(session.id);
+}
+
+void prompt(Desk& desk, const Session& session) {
+  const auto send = [&desk, id = session.id](const std::string& text, Submitting::Done done) {
+    const auto* current = desk.sessions.find(id);
+    // The text and its Enter would answer a question that the user has not seen.
+    if (current != nullptr && current->record.state == State::blocked)
+      done(fail(Code::blocked, "it has asked a question meanwhile; answer that first"));
+    else if (trim(text).empty())
+      done({});
+    else
+      submit(desk, id, protocol::Send{text, true}, std::move(done));
+  };
+  const bool is_shell = session.record.provider == ProviderKind::shell;
+  desk.open<Question>(
+      Page::Cover::footer,
+      Question::Wording{"To " + session.label, "", is_shell ? "a command" : "a prompt", "send"},
+      send);
+}
+
+void rename(Desk& desk, const Session& session) {
+  desk.open<Question>(
+      Page::Cover::dialog,
+      Question::Wording{"Rename " + session.label, session.record.display_name.value_or(""),
+                        session.record.name, "rename"},
+      [&desk, id = session.id](const std::string& text, Submitting::Done done) {
+        submit(desk, id, protocol::Rename{std::string{trim(text)}}, std::move(done));
+      });
+}
+
+void stop(Desk& desk, const Session& session) {
+  std::vector<Line> lines{{"This ends its program and all that it started."}};
+  if (session.record.agent_session_id)
+    lines.emplace_back("The conversation is kept, and can be resumed.", desk.theme.muted);
+  desk.open<Confirmation>(fmt::format("Stop {}?", session.label), std::move(lines),
+                          [&desk, id = session.id, label = session.label] {
+                            perform(desk, id, protocol::Stop{}, "stopping…", "Stopped " + label);
+                          });
+}
+
+void remove(Desk& desk, const Session& session) {
+  auto& dialog = desk.open<Confirmation>(
+      fmt::format("Delete {}?", session.label),
+      std::vector<Line>{{"This deletes its retained output and its checkpoints."}},
+      [&desk, id = session.id, label = session.label] {
+        perform(desk, id, protocol::Delete{}, "deleting…", "Deleted " + label);
+      });
+  dialog.enquiry = desk.calls.place(
+      session.id, protocol::Inspect{}, [&dialog, &desk](const Result<json::View>& reply) {
+        if (reply && (*reply)["only_copy"].is_true())
+          dialog.lines.emplace_back("The checkpoint is the only copy of its conversation.",
+                                    desk.theme.bad.with(bold));
+      });
+}
+
+template <Action action>
+bool allows(const Session& session) {
+  return session.record.allows(action);
+}
+
+bool is_asking(const Session& session) {
+  return session.is_running() && session.record.state == State::blocked;
+}
+
+bool is_listening(const Session& session) {
+  return session.is_running() && !is_asking(session);
+}
+
+bool is_parkable(const Session& session) {
+  const auto& record = session.record;
+  return record.effective_status == Status::running && record.state == State::idle &&
+         record.provider != ProviderKind::shell && record.clients == 0;
+}
+
+/// Of a session that is not ours to touch, there is nothing to ask.
+bool is_ours(const Session& session) {
+  return !session.record.health_actions.empty();
+}
+
+// clang-format off
+constexpr auto table = std::to_array<Verb>({
+  {{"enter", "attach"}, "attach; Ctrl-\\ comes back here", allows<Action::attach>, attach},
+  {{"i", "answer"}, "answer its question from here", is_asking, type},
+  {{"i", "prompt"}, "send it a prompt or a command", is_listening, prompt},
+  {{"r", "resume"}, "resume its conversation", allows<Action::resume>,
+   [](Desk& desk, const Session& session) {
+     revive<protocol::Resume>(desk, session, "resuming…", "Resumed");
+   }},
+  {{"r", "recover"}, "recover it from its checkpoint", allows<Action::recover>,
+   [](Desk& desk, const Session& session) {
+     revive<protocol::Recover>(desk, session, "recovering…", "Recovered");
+   }},
+  {{"l", "log"}, "read and search its log", is_ours,
+   [](Desk& desk, const Session& session) { desk.open<Log>(session); }},
+  {{"s", "stop"}, "stop it", allows<Action::stop>, stop},
+  {{"p", "park"}, "park an idle agent", is_parkable,
+   [](Desk& desk, const Session& session) {
+     perform(desk, session.id, protocol::Park{}, "parking…", "Parked " + session.label);
+   }},
+  {{"d", "delete"}, "delete an ended session", allows<Action::remove>, remove},
+  {{"R", "rename"}, "rename it", is_ours, rename},
+  {{"t", "type"}, "type into it, key by key", is_listening, type},
+});
+// clang-format on
+
+bool is_available(const Verb& verb, const Session& session, const Desk& desk) {
+  return verb.is_allowed(session) && (!desk.busy.contains(session.id) || verb.hint.key == "l");
+}
+
+} // namespace
+
+std::span<const Verb> verbs() {
+  return table;
+}
+
+std::vector<Hint> hints_for(const Session& session, const Desk& desk) {
+  std::vector<Hint> hints;
+  for (const auto& verb : table)
+    if (is_available(verb, session, desk))
+      hints.push_back(verb.hint);
+  return hints;
+}
+
+bool apply_verb(const Key& key, const Session& session, Desk& desk) {
+  const Verb* refused = nullptr;
+  for (const auto& verb : table) {
+    if (key.name != verb.hint.key)
+      continue;
+    if (is_available(verb, session, desk)) {
+      verb.run(desk, session);
+      return true;
+    }
+    refused = refused != nullptr ? refused : &verb;
+  }
+  if (refused == nullptr)
+    return false;
+  const auto doing = desk.busy.find(session.id);
+  desk.complain(fmt::format("Cannot {} {}: it is {}", refused->hint.label, session.label,
+                            doing != desk.busy.end() ? doing->second : session.state));
+  return true;
+}
+
+} // namespace detach::tui

@@ -1,0 +1,69 @@
+#include "tui/shell/switchboard.hpp"
+
+namespace detach::tui {
+
+bool Switchboard::dial(Calls& calls) {
+  std::erase_if(exchanges_, [](const Exchange& exchange) { return exchange.call.expired(); });
+  bool has_failure = false;
+  for (const auto& wanted : calls.take_new()) {
+    const auto call = wanted.lock();
+    if (!call)
+      continue;
+    auto connection = outside_.connect(call->host);
+    if (!connection) {
+      call->on_outcome(Failure{connection.error()});
+      has_failure = true;
+      continue;
+    }
+    exchanges_.push_back({call, Channel{std::move(*connection)}});
+    auto& channel = exchanges_.back().channel;
+    channel.queue_line(json::dump(protocol::Hello{}));
+    channel.queue_line(call->request);
+    best_effort(channel.flush());
+  }
+  return has_failure;
+}
+
+void Switchboard::prepare(os::PollSet& poll) const {
+  for (const auto& exchange : exchanges_)
+    poll.watch(exchange.channel.fd(), exchange.channel.events());
+}
+
+void Switchboard::serve(const os::PollSet& poll) {
+  for (auto& exchange : exchanges_) {
+    // A peer that refuses a request stops reading it, and its reason is still to be read.
+    if (!exchange.channel.flush())
+      exchange.channel.discard_unsent();
+    if (!poll.readable(exchange.channel.fd()))
+      continue;
+    const auto outcome = read(exchange);
+    if (outcome && !*outcome)
+      continue;
+    if (const auto call = std::exchange(exchange.call, {}).lock())
+      call->on_outcome(outcome ? Result<json::View>{**outcome} : Failure{outcome.error()});
+  }
+}
+
+Result<std::optional<json::View>> Switchboard::read(Exchange& exchange) {
+  if (!exchange.channel.receive(limits::mib))
+    return fail(Code::disconnected, "the connection closed without an answer");
+  while (const auto line = TRY(exchange.channel.next_line())) {
+    const auto call = exchange.call.lock();
+    if (!call)
+      break;
+    if (!std::exchange(exchange.is_greeted, true)) {
+      TRY(protocol::parse_hello(*line));
+      continue;
+    }
+    const auto message = TRY(parser_.parse(*line));
+    if (const auto ok = message["ok"]; !ok.is_null())
+      return ok;
+    if (const auto error = message["error"]; !error.is_null())
+      return Failure{TRY(json::decode<Error>(error))};
+    if (const auto item = message["item"]; !item.is_null() && call->on_item)
+      TRY(call->on_item(item));
+  }
+  return std::nullopt;
+}
+
+} // namespace detach::tui

@@ -1,0 +1,3 @@
+include(../support/suite.cmake)
+
+add_suite(tui LIBRARIES detach_tui_model)

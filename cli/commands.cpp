@@ -13,6 +13,7 @@ constexpr std::string_view maintain = "Maintain";
 constexpr Option name{"name", "what to call the session", "NAME", 'n'};
 constexpr Option transport{"transport", "how the terminal is held; this release has pty", "KIND"};
 constexpr Option detached{"detach", "do not attach", "", 'd'};
+constexpr Option keep_awake{"keep-awake", "keep the machine awake while the program runs"};
 constexpr Option json{"json", "print JSON"};
 constexpr Option ansi{"ansi", "keep colours, styles and links"};
 constexpr Option dry_run{"dry-run", "show what would be done"};
@@ -42,8 +43,8 @@ Command agent(std::string_view provider, std::string_view summary, std::string_v
 // clang-format off
 const std::vector<Command>& commands() {
   static const std::vector<Command> table{
-    {"open", start, "[-n NAME] [-- CMD...]", "Attach to this folder's session, or start it",
-     {{name, transport}, 0, 0, Tail::command}, verbs::open,
+    {"open", start, "[-n NAME] [--keep-awake] [-- CMD...]", "Attach to this folder's session, or start it",
+     {{name, keep_awake, transport}, 0, 0, Tail::command}, verbs::open,
      "detach\ndetach -n build -- make -j8"},
     agent("claude", "Start Claude Code at the project's root",
           "detach claude\ndetach claude -d -n review -- --model opus 'Review the last commit'\n"
@@ -87,10 +88,12 @@ const std::vector<Command>& commands() {
     {"logs", look, "[--ansi] [-f] [NAME]", "Print the retained output, also after the end",
      {{ansi, {"follow", "go on printing new lines", "", 'f'}}, 0, 1}, verbs::logs},
     {"events", look, "[NAME]", "Print a JSON line for each change", {{}, 0, 1}, verbs::events},
+    {"power", look, "status [--json]", "Show whether the machine stays awake, and why",
+     {{json}, 0, 1}, verbs::power},
 
-    {"spawn", drive, "NAME [--size CxR] [--env K=V]... [--] [CMD...]", "Start a program without attaching",
-     {{{"size", "the terminal's columns and rows", "CxR"}, {"env", "set a variable", "K=V"}, transport},
-      1, 1, Tail::command}, verbs::spawn,
+    {"spawn", drive, "NAME [--size CxR] [--env K=V]... [--keep-awake] [--] [CMD...]", "Start a program without attaching",
+     {{{"size", "the terminal's columns and rows", "CxR"}, {"env", "set a variable", "K=V"},
+       keep_awake, transport}, 1, 1, Tail::command}, verbs::spawn,
      "detach spawn web --size 120x40 --env PORT=8080 -- npm start"},
     {"send", drive, "NAME TEXT...", "Type text; - reads it from standard input",
      {{}, 1, 1, Tail::text}, verbs::send},

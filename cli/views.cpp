@@ -86,10 +86,6 @@ std::ptrdiff_t count(const std::vector<Listing>& sessions, Need need) {
   return std::ranges::count(sessions, need, [](const Listing& one) { return need_of(one.record); });
 }
 
-std::string power_state(const std::vector<Listing>& sessions) {
-  return printable((sessions.empty() ? Record{} : sessions.front().record).power_protection_state);
-}
-
 } // namespace
 
 std::string session_table(std::vector<Listing> sessions, bool all, const ViewStyle& style) {
@@ -161,18 +157,18 @@ std::string session_details(const Listing& session, const ViewStyle& style) {
     add("Program pid", {number_or_nothing(record.provider_pid)});
     add("Holder pid", {number_or_nothing(record.worker_pid)});
     add("Clients", {std::to_string(record.clients)});
-    add("Power", {record.power_protection_state});
+    add("Power", {power_phrase(record.power_protection_state, record.power_reason)});
   }
   return render(std::move(rows), {style.color});
 }
 
-std::string bar_line(const std::vector<Listing>& sessions) {
-  return fmt::format("{} working, {} waiting, power {}", count(sessions, Need::working),
+std::string bar_line(const std::vector<Listing>& sessions, PowerState power) {
+  return fmt::format("{} working, {} waiting, {}{}", count(sessions, Need::working),
                      count(sessions, Need::blocked) + count(sessions, Need::answer_ready),
-                     power_state(sessions));
+                     power == PowerState::unavailable ? "power " : "", power_words(power));
 }
 
-std::string waybar_json(const std::vector<Listing>& sessions) {
+std::string waybar_json(const std::vector<Listing>& sessions, PowerState power) {
   Words tooltip;
   for (const auto& session : sessions)
     if (const auto& record = session.record; record.is_live())
@@ -182,12 +178,12 @@ std::string waybar_json(const std::vector<Listing>& sessions) {
   const std::string_view busy_or_idle = working > 0 ? "working" : "idle";
   return json::Value::object()
       .set("schema", json::encode(1))
-      .set("text", json::encode(bar_line(sessions)))
+      .set("text", json::encode(bar_line(sessions, power)))
       .set("tooltip", json::encode(join(tooltip, "\n")))
       .set("class", json::encode(waiting > 0 ? "waiting" : busy_or_idle))
       .set("working", json::encode(working))
       .set("waiting", json::encode(waiting))
-      .set("power", json::encode(power_state(sessions)))
+      .set("power", json::encode(power))
       .dump();
 }
 

@@ -18,7 +18,7 @@ std::string session_table(std::vector<protocol::Listing> sessions, bool all,
                           const ViewStyle& style);
 std::string session_details(const protocol::Listing& session, const ViewStyle& style);
 /// It names no session, so it is safe in a tmux format or a shell prompt as it is.
-std::string bar_line(const std::vector<protocol::Listing>& sessions);
-std::string waybar_json(const std::vector<protocol::Listing>& sessions);
+std::string bar_line(const std::vector<protocol::Listing>& sessions, PowerState power);
+std::string waybar_json(const std::vector<protocol::Listing>& sessions, PowerState power);
 
 } // namespace detach::cli

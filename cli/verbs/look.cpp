@@ -17,6 +17,15 @@ ViewStyle style_of(const Context& context) {
           .now = now()};
 }
 
+/// Every record has it, so only without one is the supervisor asked.
+Result<PowerState> power_state(Context& context, const std::vector<protocol::Listing>& sessions) {
+  if (!sessions.empty())
+    return from_name<PowerState>(sessions[0].record.power_protection_state)
+        .value_or(PowerState::unknown);
+  return json::decode<PowerState>(
+      TRY(context.client.call(protocol::GetPower{}, {.repeatable = true}))["state"]);
+}
+
 } // namespace
 
 Result<> list(Context& context) {
@@ -39,7 +48,8 @@ Result<> status(Context& context) {
     if (!context.arguments.operands.empty())
       return fail(Code::invalid, "--bar is about all sessions, and takes no name");
     const auto sessions = TRY(context.list());
-    return print_line(as_json ? waybar_json(sessions) : bar_line(sessions));
+    const auto power = TRY(power_state(context, sessions));
+    return print_line(as_json ? waybar_json(sessions, power) : bar_line(sessions, power));
   }
   const auto reply =
       TRY(context.client.call(TRY(context.session()), protocol::Inspect{}, {.repeatable = true}));

@@ -10,13 +10,17 @@ Result<protocol::Start> start_request(const Context& context, bool attaching) {
   return protocol::Start{.name = context.arguments.value("name"),
                          .cwd = TRY(current_folder()),
                          .arguments = context.arguments.tail,
+                         .keep_awake = context.arguments.has("keep-awake"),
                          .caller = TRY(describe_caller(context, attaching))};
 }
 
 Result<Record> start(Context& context, const protocol::Start& request) {
   // Checking out a worktree takes as long as it takes.
   const CallOptions options{.patience = request.worktree ? std::nullopt : CallOptions{}.patience};
-  return json::decode<Record>(TRY(context.client.call(request, options))["record"]);
+  const auto reply = TRY(context.client.call(request, options));
+  for (const auto note : reply["notes"].items())
+    remark(note.text());
+  return json::decode<Record>(reply["record"]);
 }
 
 Result<Size> parse_size(std::string_view text) {

@@ -41,4 +41,7 @@ Result<> reconcile(Context& context);
 Result<> daemon(Context& context);
 Result<> socket(Context& context);
 
+// power.cpp
+Result<> power(Context& context);
+
 } // namespace detach::cli::verbs

@@ -99,9 +99,9 @@ private:
 
   void add_session(SessionSeed first) {
     const auto name = first.stored.meta.session_name;
+    const auto provider = first.stored.meta.provider;
     // A session that restarts rebuilds itself from the store, as all do after a crash.
-    auto spawn = [this, name, provider = first.stored.meta.provider,
-                  seed = std::optional{std::move(first)}]() mutable {
+    auto spawn = [this, name, provider, seed = std::optional{std::move(first)}]() mutable {
       if (!seed)
         seed = SessionSeed{load_session(seed_.paths, provider, name), registry_.settings(),
                            degraded_.contains(name)};

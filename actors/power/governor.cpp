@@ -117,7 +117,8 @@ void Governor::finish_round() {
     ports_.publish(std::move(verdict));
 
   next_round_.reset();
-  const bool is_watching = news_ && demand_.leases > 0;
+  // Locks that have outlived the bus may still work, so the sensors matter as much as before.
+  const bool is_watching = demand_.leases > 0 && (news_ || protection_);
   if (must_look_again_) {
     look();
   } else if (is_watching || reconnections_left_ > 0) {
@@ -162,7 +163,7 @@ void Governor::hear(power::logind::News news) {
   look();
 }
 
-void Governor::spend(Delay& delay, Interruption interruption) {
+void Governor::spend(Delay& delay, Interruption interruption) const {
   log("the machine is about to {}", interruption == Interruption::sleep ? "sleep" : "shut down");
   delay.is_spent = true;
   ports_.prepare(interruption, std::make_shared<os::Fd>(std::move(delay.lock)));

@@ -40,7 +40,7 @@ private:
 
   void listen();
   void hear(power::logind::News news);
-  void spend(Delay& delay, Interruption interruption);
+  void spend(Delay& delay, Interruption interruption) const;
 
   Scope& scope_;
   const Path sysfs_;

@@ -111,7 +111,7 @@ private:
   protocol::Listing listing() const;
   bool wants_lease(const Record& record) const;
   /// Calls back when a launch may go ahead, or with the reason why it must not.
-  void protect(bool is_needed, std::function<void(Result<>)> then);
+  void protect(bool is_needed, std::function<void(Result<>)> then) const;
   /// Adds a note to the reply if that holder will die at logout, once in the supervisor's life.
   void check_logout(int holder, Task then);
 

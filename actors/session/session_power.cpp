@@ -19,8 +19,11 @@ bool Session::wants_lease(const Record& record) const {
                             meta.keep_awake);
 }
 
-void Session::protect(bool is_needed, std::function<void(Result<>)> then) {
-  if (!is_needed) {
+void Session::protect(bool is_needed, std::function<void(Result<>)> then) const {
+  // Where there is no logind, waiting would only slow the start. The lease is taken all the same.
+  const auto mode = settings_.config.power;
+  const bool is_futile = power_.state == PowerState::unavailable && !power_.helper_reachable;
+  if (!is_needed || mode == PowerMode::off || (is_futile && mode != PowerMode::required)) {
     then({});
     return;
   }

@@ -16,6 +16,11 @@ struct Config {
   PowerMode power = PowerMode::automatic;
   bool notify_desktop = false;
   std::string notify_command;
+  bool watch = false;
+  /// Names with commas between them; empty for all.
+  std::string watch_terminals;
+  /// A terminal's name or a template; empty for the terminal in use.
+  std::string tab_launcher;
 
   static void fields(auto& self, auto&& field) {
     field("transport", self.transport);
@@ -26,6 +31,9 @@ struct Config {
     field("power", self.power);
     field("notify-desktop", self.notify_desktop);
     field("notify-command", self.notify_command);
+    field("watch", self.watch);
+    field("watch-terminals", self.watch_terminals);
+    field("tab-launcher", self.tab_launcher);
   }
 };
 

@@ -44,6 +44,23 @@ struct Conversation {
   }
 };
 
+/// How a session came to stand in for an agent that was started without detach.
+struct Origin {
+  /// Names that agent, so that it is rescued only once.
+  std::string key;
+  /// It may have been in a conversation, but nothing showed which.
+  bool unresolved = false;
+  /// The one that was then the latest in its folder, if that was no other agent's.
+  std::optional<std::string> presumed;
+
+  bool operator==(const Origin&) const = default;
+  static void fields(auto& self, auto&& field) {
+    field("key", self.key);
+    field("unresolved", self.unresolved);
+    field("presumed", self.presumed);
+  }
+};
+
 struct Meta {
   int schema = store_schema;
   ProviderKind provider = ProviderKind::shell;
@@ -75,6 +92,7 @@ struct Meta {
   /// Tells this run's holder from any other.
   std::string run_token;
   std::optional<Conversation> conversation;
+  std::optional<Origin> origin;
   /// The status that `reconcile` recorded for a run that vanished.
   std::optional<std::string> mark;
   /// The user stopped it after it had ended, so it is not to be restored.
@@ -109,6 +127,7 @@ struct Meta {
     field("created_at", self.created_at);
     field("run_token", self.run_token);
     field("conversation", self.conversation);
+    field("origin", self.origin);
     field("mark", self.mark);
     field("dismissed", self.dismissed);
 

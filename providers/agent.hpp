@@ -25,13 +25,24 @@ struct Sighting {
   std::vector<Path> watch;
 };
 
+/// What an agent's command line can hold. The lists are separated by spaces.
+struct CommandSyntax {
+  FlagGrammar grammar;
+  std::string_view subcommands;
+  /// Flags that a later run must not repeat.
+  std::string_view first_run_only;
+};
+
 class Agent : public Provider {
 public:
+  virtual CommandSyntax syntax() const = 0;
   /// The agent's config folder under `environment`.
   virtual Path home(const Environment& environment, const Path& folder) const = 0;
   /// Nothing unless `process` is this agent. `known` is a hint that saves a search.
   virtual std::optional<Sighting> sight(const os::Process& process, const Path& home,
                                         const std::optional<Conversation>& known) const = 0;
+  /// The file or folder that changes when the process `pid` can first be sighted.
+  virtual Path first_sign(int pid, const Path& home) const = 0;
   virtual TranscriptReader::Fold transcript_fold() const = 0;
   /// A title that the agent keeps outside the transcript.
   virtual std::optional<std::string> find_title(const Conversation&) const { return std::nullopt; }

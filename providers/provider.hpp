@@ -13,6 +13,10 @@ struct LaunchWishes {
   Environment environment;
   /// The conversation to continue; without it, a new one.
   std::optional<std::string> resume;
+  /// `resume` is only presumed, so Claude Code is asked for the folder's latest conversation.
+  bool as_latest = false;
+  /// A new conversation gets detach's defaults for working without questions.
+  bool unattended = true;
 };
 
 struct Invocation {

@@ -69,8 +69,11 @@ bool Tracker::look_at(const os::Process& process, ProviderKind kind, const Track
   const auto pid = process.id.pid;
   const auto home = agent.home(os::environment_of(pid), fmt::format("/proc/{}/cwd", pid));
   auto sighting = agent.sight(process, home, query.known);
-  if (!sighting)
+  if (!sighting) {
+    // The agent may have drawn its last before it shows its conversation.
+    facts.watch.push_back(agent.first_sign(pid, home));
     return false;
+  }
   if (sighting->conversations.empty() && last_.process == process.id) {
     facts = last_; // Caught in the middle of a change.
     return true;

@@ -44,7 +44,8 @@ std::optional<Path> transcript_of(const Path& home, const std::string& id, const
 std::string claude_project_slug(const Path& cwd) {
   std::string slug;
   std::uint32_t hash = 0;
-  for (const auto unit : cwd.u16string()) {
+  for (const auto unit :
+       (is_utf8(cwd.native()) ? cwd : Path{printable(cwd.native())}).u16string()) {
     slug += unit < 0x80 && std::isalnum(unit) != 0 ? static_cast<char>(unit) : '-';
     hash = hash * 31 + unit;
   }
@@ -61,9 +62,13 @@ std::vector<Path> find_claude_transcripts(const Path& home, std::string_view id)
   return found;
 }
 
+Path Claude::first_sign(int pid, const Path& home) const {
+  return home / "sessions" / fmt::format("{}.json", pid);
+}
+
 std::optional<Sighting> Claude::sight(const os::Process& process, const Path& home,
                                       const std::optional<Conversation>& known) const {
-  const auto status_file = home / "sessions" / fmt::format("{}.json", process.id.pid);
+  const auto status_file = first_sign(process.id.pid, home);
   const auto content = os::read_file(status_file);
   if (!content)
     return std::nullopt;

@@ -47,6 +47,10 @@ constexpr std::array owned{
 
 } // namespace
 
+CommandSyntax Claude::syntax() const {
+  return {grammar, subcommands, first_run_only};
+}
+
 Path Claude::home(const Environment& environment, const Path& folder) const {
   return home_from(environment, folder, "CLAUDE_CONFIG_DIR", ".claude");
 }
@@ -62,8 +66,10 @@ Result<Invocation> Claude::invoke(LaunchWishes wishes) const {
 
   const auto id = wishes.resume.value_or(random_uuid());
   Words arguments{program, wishes.resume ? "--resume" : "--session-id", id};
+  if (wishes.as_latest)
+    arguments = {program, "--continue"};
   // A resumed conversation keeps the mode that it was in.
-  if (!wishes.resume && !given.has("--permission-mode") &&
+  if (!wishes.resume && wishes.unattended && !given.has("--permission-mode") &&
       !given.has("--dangerously-skip-permissions"))
     arguments.insert(arguments.end(), {"--permission-mode", "auto"});
   arguments.insert(arguments.end(), wishes.arguments.begin(), wishes.arguments.end());

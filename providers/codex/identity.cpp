@@ -47,9 +47,13 @@ std::optional<RolloutHead> read_rollout_head(const Path& file) {
   return head;
 }
 
+Path Codex::first_sign(int, const Path& home) const {
+  return home / locks_folder / "";
+}
+
 std::optional<Sighting> Codex::sight(const os::Process& process, const Path& home,
                                      const std::optional<Conversation>&) const {
-  Sighting sighting{.watch = {home / locks_folder / "", home / title_index}};
+  Sighting sighting{.watch = {first_sign(process.id.pid, home), home / title_index}};
   auto& open = sighting.conversations;
   // In name order, a later segment of a rewound thread comes after an earlier one.
   for (const auto& file : os::files_open_for_writing(process.id.pid)) {

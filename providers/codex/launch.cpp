@@ -24,6 +24,8 @@ constexpr std::string_view subcommands =
     "login logout mcp migrate-nfs-db migrate-rollouts plugin queue remote-control review sandbox "
     "unarchive update";
 
+constexpr std::string_view first_run_only = "--image";
+
 constexpr std::array owned{
     OwnedFlag{"--cd", "the agent works at the project's root; run detach in that project"},
     OwnedFlag{"--remote", "the conversation would run where detach cannot keep it"},
@@ -82,6 +84,10 @@ bool is_allowed(const Default& wanted, const Environment& environment) {
 
 } // namespace
 
+CommandSyntax Codex::syntax() const {
+  return {grammar, subcommands, first_run_only};
+}
+
 Path Codex::home(const Environment& environment, const Path& folder) const {
   return home_from(environment, folder, "CODEX_HOME", ".codex");
 }
@@ -105,12 +111,13 @@ Result<Invocation> Codex::invoke(LaunchWishes wishes) const {
   arguments.insert(arguments.end(), {"-C", wishes.folder});
   // A resumed conversation keeps the policy that it had.
   for (const auto& wanted : defaults)
-    if (!wishes.resume && !is_chosen(wanted, given) && is_allowed(wanted, wishes.environment))
+    if (!wishes.resume && wishes.unattended && !is_chosen(wanted, given) &&
+        is_allowed(wanted, wishes.environment))
       arguments.insert(arguments.end(),
                        {std::string{wanted.short_flag}, std::string{wanted.value}});
   arguments.insert(arguments.end(), wishes.arguments.begin(), wishes.arguments.end());
   return Invocation{std::move(program), std::move(arguments), std::move(wishes.environment),
-                    flags_to_save(given, "--image"), std::move(conversation)};
+                    flags_to_save(given, first_run_only), std::move(conversation)};
 }
 
 } // namespace detach

@@ -36,6 +36,10 @@ class Claude(Agent):
         self.parent: str | None = None
         if "--no-alt-screen" in flags:
             refuse("error: unknown option '--no-alt-screen'")
+        if "--continue" in flags:
+            self.start()
+            latest = max(self.file.parent.glob("*.jsonl"), key=os.path.getmtime, default=None)
+            flags["--resume"] = latest.stem if latest else "none"
         if resumed := flags.get("--resume", flags.get("-r")):
             if "--session-id" in flags:
                 refuse("Error: --session-id can only be used with --resume and --fork-session.")

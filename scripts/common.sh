@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# shellcheck disable=SC2034  # The scripts use what is set here.
 # What the scripts share: installing what is missing, and building. Progress goes to standard error,
 # so that `scripts/run list --json | jq` works.
 
@@ -10,6 +11,8 @@ build_packages=(
   libre2-dev libsimdjson-dev libsqlite3-dev libsystemd-dev libtomlplusplus-dev libutf8proc-dev
   libxxhash-dev libzstd-dev nettle-dev nlohmann-json3-dev
 )
+
+xterm_packages=(@xterm/headless@6.0.0 @xterm/addon-unicode-graphemes@0.4.0)
 
 as_root() {
   if ((EUID == 0)); then "$@"; else sudo "$@"; fi

@@ -11,7 +11,7 @@ constexpr std::string_view drive = "Drive without attaching";
 constexpr std::string_view maintain = "Maintain";
 
 constexpr Option name{"name", "what to call the session", "NAME", 'n'};
-constexpr Option transport{"transport", "how the terminal is held; this release has pty", "KIND"};
+constexpr Option transport{"transport", "how the terminal is held: pty or tmux", "KIND"};
 constexpr Option detached{"detach", "do not attach", "", 'd'};
 constexpr Option keep_awake{"keep-awake", "keep the machine awake while the program runs"};
 constexpr Option json{"json", "print JSON"};

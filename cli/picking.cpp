@@ -1,7 +1,7 @@
 #include "cli/picking.hpp"
 
-#include "cli/attachment.hpp"
 #include "cli/verbs/starting.hpp"
+#include "core/attach/attachment.hpp"
 
 #include <algorithm>
 

@@ -35,15 +35,16 @@ Result<> assign(Duration& setting, std::string_view text) {
   return {};
 }
 
-Result<> assign(PowerMode& setting, std::string_view text) {
-  const auto mode = from_name<PowerMode>(text);
-  if (!mode)
-    return fail(Code::invalid, "'{}' is none of auto, required and off", text);
-  setting = *mode;
+template <NamedEnum Choice>
+Result<> assign(Choice& setting, std::string_view text) {
+  const auto chosen = from_name<Choice>(text);
+  if (!chosen)
+    return fail(Code::invalid, "'{}' is none of {}", text, fmt::join(names(setting), ", "));
+  setting = *chosen;
   return {};
 }
 
-std::string spell(PowerMode setting) {
+std::string spell(NamedEnum auto setting) {
   return std::string{name_of(setting)};
 }
 
@@ -88,9 +89,9 @@ Result<> check_setting_key(std::string_view key) {
 }
 
 Result<> check_transport(std::string_view name) {
-  if (name == "pty")
+  if (name == "pty" || name == "tmux")
     return {};
-  return fail(Code::invalid, "this release has no transport '{}'; use pty", name);
+  return fail(Code::invalid, "'{}' is not a transport; they are pty and tmux", name);
 }
 
 Result<Config> parse_config(std::string_view toml) {

@@ -6,6 +6,11 @@
 
 namespace detach {
 
+enum class TmuxStyle : std::uint8_t { own, inherit };
+constexpr auto names(TmuxStyle) {
+  return spelled("detach", "inherit");
+}
+
 struct Config {
   std::string transport = "pty";
   int history_lines = 10'000;
@@ -21,6 +26,9 @@ struct Config {
   std::string watch_terminals;
   /// A terminal's name or a template; empty for the terminal in use.
   std::string tab_launcher;
+  TmuxStyle tmux_style = TmuxStyle::own;
+  bool tmux_mouse = true;
+  bool tmux_extended_keys = true;
 
   static void fields(auto& self, auto&& field) {
     field("transport", self.transport);
@@ -34,6 +42,9 @@ struct Config {
     field("watch", self.watch);
     field("watch-terminals", self.watch_terminals);
     field("tab-launcher", self.tab_launcher);
+    field("tmux-style", self.tmux_style);
+    field("tmux-mouse", self.tmux_mouse);
+    field("tmux-extended-keys", self.tmux_extended_keys);
   }
 };
 

@@ -1,7 +1,15 @@
 add_subdirectory(vt)
 
 # The supervisor's side.
-add_library(detach_transports STATIC transport.cpp pty/pty_transport.cpp)
+add_library(
+  detach_transports STATIC
+  transport.cpp
+  pty/pty_transport.cpp
+  tmux/control.cpp
+  tmux/language.cpp
+  tmux/look.cpp
+  tmux/server.cpp
+  tmux/tmux_transport.cpp)
 target_link_libraries(detach_transports PUBLIC detach_core)
 
 add_library(
@@ -17,7 +25,9 @@ add_library(
   pty/runtime_files.cpp
   pty/supervisor_link.cpp
   pty/typist.cpp
-  pty/viewers.cpp)
+  pty/viewers.cpp
+  tmux/pane.cpp
+  tmux/tmux_viewer.cpp)
 target_link_libraries(detach_holding PUBLIC detach_core detach_vt)
 
 add_executable(detach-holder pty/holder_main.cpp)

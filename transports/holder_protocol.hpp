@@ -10,6 +10,14 @@
 
 namespace detach::holder {
 
+// How detach-holder is started under tmux: in a session's pane, in a pane that the user split off,
+// and for each attached user.
+inline constexpr std::string_view pane_flag = "--pane";
+inline constexpr std::string_view shell_flag = "--shell";
+inline constexpr std::string_view viewer_flag = "--viewer";
+/// Tells detach's tmux server from one that a session's program has started.
+inline constexpr std::string_view tmux_server_variable = "DETACH_TMUX_SERVER";
+
 /// A new holder's standard input. It answers with a `Run` or an error.
 struct Launch {
   Paths paths;
@@ -138,6 +146,25 @@ struct Terminate {
 /// The two words that a parked holder knows: for its `Launch`, and to let it go.
 inline constexpr std::string_view recall_word = "recall";
 inline constexpr std::string_view release_word = "release";
+
+/// Answered with the `Launch`.
+struct Recall {
+  static constexpr std::string_view op = "recall";
+  static void fields(auto&, auto&&) {}
+};
+
+/// Under tmux, the holder does not see for itself who is attached.
+struct Viewed {
+  static constexpr std::string_view op = "viewed";
+  std::optional<int> clients;
+  /// Of someone who is about to attach.
+  std::optional<Path> ssh_auth_sock;
+
+  static void fields(auto& self, auto&& field) {
+    field("clients", self.clients);
+    field("ssh_auth_sock", self.ssh_auth_sock);
+  }
+};
 
 /// The supervisor leaves on purpose and is not to be started again.
 struct Goodbye {

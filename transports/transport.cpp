@@ -3,6 +3,7 @@
 #include "core/json_fields.hpp"
 #include "core/os/socket.hpp"
 #include "transports/pty/pty_transport.hpp"
+#include "transports/tmux/tmux_transport.hpp"
 
 #include <sys/socket.h>
 
@@ -19,9 +20,10 @@ Result<std::string> tell_keeper(const Paths& paths, std::string_view identifier,
 
 } // namespace
 
-const Transport& transport_named(std::string_view) {
+const Transport& transport_named(std::string_view name) {
   static const PtyTransport pty;
-  return pty;
+  static const TmuxTransport tmux;
+  return name == "tmux" ? tmux : pty;
 }
 
 std::optional<holder::Launch> parked_launch(const Paths& paths, std::string_view identifier) {

@@ -12,7 +12,9 @@ namespace detach {
 /// whole.
 using Placement = std::function<void(int pid)>;
 
-/// Implementations keep no state about sessions, so any thread may call them.
+class Multiplexer;
+
+/// Any thread may call it.
 class Transport {
 public:
   virtual ~Transport() = default;
@@ -23,6 +25,8 @@ public:
   virtual Result<Channel> connect(const Paths& paths, std::string_view identifier) const = 0;
   /// Asks a live holder that cannot be reached to go on, and to put its socket back.
   virtual void revive(const Run& run) const = 0;
+  /// Where viewers attach, unless that is the holder itself.
+  virtual Multiplexer* multiplexer(const Paths&) const { return nullptr; }
 };
 
 /// The launch that a parked session's holder remembers; nothing after a reboot. Blocks.

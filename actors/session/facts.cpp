@@ -185,6 +185,7 @@ Health health_of(const SessionFacts& facts) {
       .has_conversation = meta.conversation.has_value(),
       .checkpoint_valid = facts.findings.checkpoint_valid,
       .checkpoint_fresh = !facts.checkpoint.error,
+      .pane = facts.launching ? PaneEvidence::none : facts.pane,
   });
 }
 

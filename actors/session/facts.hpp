@@ -65,6 +65,7 @@ struct SessionFacts {
   std::optional<Status> launching;
   bool degraded = false;
   Findings findings;
+  PaneEvidence pane = PaneEvidence::none;
   holder::Observation observed;
   AgentFacts agent;
   bool is_agent = false;

@@ -9,6 +9,7 @@
 #include "core/store/retained_log.hpp"
 #include "core/store/sessions.hpp"
 #include "power/logout.hpp"
+#include "transports/multiplexer.hpp"
 #include "transports/transport.hpp"
 
 namespace detach {
@@ -133,7 +134,10 @@ Result<Run> launch_holder(const Paths& paths, const Meta& meta, const Invocation
   };
   if (is_agent && !meta.shared)
     launch.project_lock = paths.project_lock(meta.project_dir);
-  return transport_named(meta.transport).launch(launch, [&](int pid) {
+  const auto& transport = transport_named(meta.transport);
+  if (auto* multiplexer = transport.multiplexer(paths))
+    multiplexer->configure(config);
+  return transport.launch(launch, [&](int pid) {
     if (const auto moved = power::shelter_holder(pid, meta.session_name); !moved)
       log("cannot give {} a scope of its own: {}", meta.session_name, moved.error().message);
   });

@@ -24,6 +24,8 @@ Session::Session(Scope& scope, Paths paths, SessionSeed seed, Ports ports)
       facts_{.stored = std::move(seed.stored), .degraded = seed.degraded},
       start_(std::move(seed.start)),
       link_(scope, paths_, [this](holder::Observation seen) { observe(std::move(seen)); }),
+      pane_(scope, paths_,
+            {[this](PaneFacts pane) { take_pane(pane); }, [this] { link_.revive(); }}),
       agent_watch_(scope, {[this] { return tracker_query(); },
                            [this](AgentFacts agent) { take_agent(std::move(agent)); }}),
       alarm_(scope, [this] { update(); }) {
@@ -36,7 +38,10 @@ void Session::begin() {
   if (auto pending = std::exchange(start_, {})) {
     start(std::move(pending->first), pending->second);
     settle();
-  } else if (facts_.ending() != nullptr) {
+    return;
+  }
+  pane_.open(facts_.meta(), settings_.config);
+  if (facts_.ending() != nullptr) {
     settle();
   } else {
     ports_.set_probe(true);
@@ -102,6 +107,13 @@ void Session::observe(holder::Observation observation) {
   });
 }
 
+void Session::take_pane(PaneFacts pane) {
+  facts_.pane = pane.evidence;
+  if (link_.is_wanted())
+    link_.send(holder::Viewed{pane.clients});
+  update();
+}
+
 TrackerQuery Session::tracker_query() const {
   return {facts_.meta().provider, facts_.stored.run.value_or(Run{}).program,
           facts_.observed.foreground, facts_.meta().conversation, settings_.rules};
@@ -134,6 +146,7 @@ void Session::read_screen() {
 
 void Session::reconfigure(Settings settings) {
   settings_ = std::move(settings);
+  pane_.configure(settings_.config);
   if (link_.is_wanted())
     agent_watch_.refresh();
 }
@@ -174,6 +187,7 @@ void Session::update() {
   if (summary != summary_) {
     summary_ = std::move(summary);
     ports_.publish(summary_);
+    pane_.show(listing().record);
   }
   waiters_.deliver(facts_, activity_);
   if (!facts_.is_running() && !std::exchange(wound_down_, true))

@@ -6,6 +6,7 @@
 #include "actors/session/agent_watch.hpp"
 #include "actors/session/checkpoint_loop.hpp"
 #include "actors/session/launch.hpp"
+#include "actors/session/pane_link.hpp"
 #include "actors/session/revival.hpp"
 #include "actors/session/waiters.hpp"
 
@@ -49,7 +50,7 @@ public:
   void checkpoint_now(Task then);
   /// Keeps a copy of `ready` until it has saved all that the interruption calls for.
   void prepare(Interruption interruption, const Subscription& ready);
-  void take_power(PowerStatus status) { power_ = std::move(status); }
+  void take_power(PowerStatus status);
   void reconfigure(Settings settings);
   void degrade();
   /// Someone is looking at the record, so its heartbeat should be recent.
@@ -63,6 +64,7 @@ private:
 
   // session.cpp: from facts to the record.
   void observe(holder::Observation observation);
+  void take_pane(PaneFacts pane);
   void take_agent(AgentFacts agent);
   void read_screen();
   void update();
@@ -76,9 +78,11 @@ private:
   Result<> dispatch(const Call& call);
   void inspect(const Call& call);
   Result<> reach_terminal(const Call& call, int attempt);
+  Result<> reach_pane(const Call& call);
   Result<> report(const Call& call);
-  /// Runs `then` once the probe has looked again.
+  /// Runs `then` once the pane and the processes have been looked at again.
   void recheck(Task then);
+  void reexamine(Task then);
 
   // session_operations.cpp: calls that change it, one at a time.
   void enqueue(const Call& call, Operation operation);
@@ -126,6 +130,7 @@ private:
   std::optional<std::pair<StartPlan, Call>> start_;
 
   HolderLink link_;
+  PaneLink pane_;
   AgentWatch agent_watch_;
   Waiters waiters_;
   Alarm alarm_;

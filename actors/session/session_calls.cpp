@@ -92,6 +92,8 @@ Result<> Session::reach_terminal(const Call& call, int attempt) {
                    [call](const Result<>& answered) { call.check(answered); });
     return {};
   }
+  if (pane_ && (call.op() == Attach::op || call.op() == Kick::op) && !facts_.launching)
+    return reach_pane(call);
   auto holder = link_.reach();
   if (holder)
     call.hand_over(std::move(*holder));
@@ -100,6 +102,23 @@ Result<> Session::reach_terminal(const Call& call, int attempt) {
   else
     return fail(Code::failed, "cannot reach the holder of {}: {}", record.session_name,
                 holder.error().message);
+  return {};
+}
+
+Result<> Session::reach_pane(const Call& call) {
+  const bool attaches = call.op() == Attach::op;
+  const auto request = attaches ? TRY(call.as<Attach>()) : Attach{.alone = true};
+  const auto finish = [=, this] { attaches ? pane_.attach(call) : call.succeed(); };
+  if (!request.read_only && request.ssh_auth_sock)
+    link_.send(holder::Viewed{.ssh_auth_sock = request.ssh_auth_sock});
+  pane_.recheck([=, this] {
+    if (facts_.pane != PaneEvidence::ours && facts_.pane != PaneEvidence::wrong_token)
+      call.fail(refuse(Action::attach, summary_.record));
+    else if (request.alone)
+      pane_.kick(finish);
+    else
+      finish();
+  });
   return {};
 }
 
@@ -119,6 +138,10 @@ Result<> Session::report(const Call& call) {
 }
 
 void Session::recheck(Task then) {
+  pane_.recheck([this, then = std::move(then)] { reexamine(then); });
+}
+
+void Session::reexamine(Task then) {
   if (facts_.ending() != nullptr || facts_.launching) {
     then();
     return;

@@ -110,6 +110,8 @@ void Session::launched(const Run& run, bool attaching) {
   wound_down_ = false;
   ports_.set_probe(true);
   link_.open(facts_.meta(), run);
+  pane_.open(facts_.meta(), settings_.config);
+  pane_.show(listing().record);
   reply_.launched = true;
   check_logout(run.holder.pid, [this, attaching, started_at = run.started_at] {
     // Someone who attaches sees for themselves how the start goes.
@@ -197,7 +199,7 @@ Result<> Session::remove(const Call& call) {
     return refuse(Action::remove, summary_.record);
   // Saves run in order, so after this one none can write into the folder as it goes.
   removed_ = true;
-  save([this, in_bulk](const Result<>&) {
+  const auto delete_all = [this, in_bulk](const Result<>&) {
     scope_.offload([paths = paths_, summary = summary_,
                     in_bulk] { return delete_files(paths, summary, in_bulk); },
                    [this](const Result<>& outcome) {
@@ -208,7 +210,8 @@ Result<> Session::remove(const Call& call) {
                      }
                      complete(outcome);
                    });
-  });
+  };
+  pane_.remove([this, delete_all] { save(delete_all); });
   return {};
 }
 
@@ -229,9 +232,14 @@ Result<> Session::rename(const Call& call) {
 }
 
 Result<> Session::reconcile(const Call&) {
-  if (summary_.record.reconcile_action != Repair::none)
+  const auto repair = summary_.record.reconcile_action;
+  if (repair == Repair::none) {
+    complete({});
+    return {};
+  }
+  if (repair != Repair::remove_pane)
     facts_.stored.meta.mark = name_of(summary_.record.effective_status);
-  save([this](const Result<>& saved) { complete(saved); });
+  pane_.remove([this] { save([this](const Result<>& saved) { complete(saved); }); });
   return {};
 }
 

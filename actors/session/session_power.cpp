@@ -13,6 +13,12 @@ protocol::Listing Session::listing() const {
   return listing;
 }
 
+void Session::take_power(PowerStatus status) {
+  power_ = std::move(status);
+  if (pane_ && settled_)
+    pane_.show(listing().record);
+}
+
 bool Session::wants_lease(const Record& record) const {
   const auto& meta = facts_.meta();
   return power::wants_lease(record, facts_.is_agent || meta.provider != ProviderKind::shell,

@@ -1,6 +1,7 @@
 // storage and cleanup.
 #include "cli/verbs/keep.hpp"
 #include "core/protocol/keeping_requests.hpp"
+#include "core/session/wording.hpp"
 #include "core/store/usage.hpp"
 
 #include <algorithm>
@@ -9,16 +10,6 @@ namespace detach::cli::verbs {
 namespace {
 
 const CallOptions unhurried{.patience = {}};
-
-std::string human_size(std::int64_t bytes) {
-  auto size = static_cast<double>(bytes);
-  for (const auto* unit : {"B", "KiB", "MiB"}) {
-    if (size < 1024)
-      return fmt::format("{:.0f} {}", size, unit);
-    size /= 1024;
-  }
-  return fmt::format("{:.1f} GiB", size);
-}
 
 std::string usage_table(const std::vector<SessionUsage>& sessions) {
   std::size_t width = 7;

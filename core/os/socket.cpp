@@ -36,10 +36,16 @@ Fd new_socket() {
   return Fd{socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)};
 }
 
-bool peer_is_own_user(int socket) {
+std::optional<ucred> peer_of(int socket) {
   ucred peer{};
   socklen_t size = sizeof peer;
-  return getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid();
+  return getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 ? std::optional{peer}
+                                                                        : std::nullopt;
+}
+
+bool peer_is_own_user(int socket) {
+  const auto peer = peer_of(socket);
+  return peer && peer->uid == geteuid();
 }
 
 struct alignas(cmsghdr) ControlBuffer {
@@ -81,6 +87,17 @@ Result<Fd> accept_own_user(int listener) {
     if (!connection || peer_is_own_user(connection.get()))
       return connection;
   }
+}
+
+Result<std::pair<Fd, Fd>> socket_pair() {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends.data()) != 0)
+    return fail_errno("cannot make a socket pair");
+  return std::pair{Fd{ends[0]}, Fd{ends[1]}};
+}
+
+int peer_pid(int socket) {
+  return peer_of(socket).value_or(ucred{}).pid;
 }
 
 Result<std::size_t> send_some(int socket, std::string_view bytes, const Fd& passenger) {

@@ -16,6 +16,10 @@ Result<Fd> connect_to(const Path& path);
 /// The next connection, or an empty `Fd` when none waits. Other users' are closed unread.
 Result<Fd> accept_own_user(int listener);
 
+Result<std::pair<Fd, Fd>> socket_pair();
+/// The process that listens, or that connected.
+int peer_pid(int socket);
+
 /// Sends what fits now and says how much. `passenger`, if it is open, travels with the first byte.
 Result<std::size_t> send_some(int socket, std::string_view bytes, const Fd& passenger);
 /// Appends what has arrived, up to `limit` bytes, and says how much. `disconnected` at the end.

@@ -12,12 +12,18 @@ bool is_active(Status stored) {
   return stored == Status::starting || stored == Status::running || stored == Status::recovering;
 }
 
+bool has_pane(const HealthEvidence& evidence) {
+  return evidence.pane == PaneEvidence::ours || evidence.pane == PaneEvidence::wrong_token;
+}
+
 Health held(Status status, std::string_view reason) {
   return {status, reason, {attach, stop}, Repair::none, true};
 }
 
 Health judge_held(const HealthEvidence& evidence) {
-  if (evidence.holder == HolderEvidence::wrong_token)
+  if (evidence.pane == PaneEvidence::gone)
+    return {Status::hung, "runtime_process_without_tmux", {}};
+  if (evidence.holder == HolderEvidence::wrong_token || evidence.pane == PaneEvidence::wrong_token)
     return {Status::corrupt, "run_token_mismatch", {attach, stop}};
   if (!evidence.program_alive && !evidence.heartbeat_fresh)
     return held(Status::hung, "provider_process_lost");
@@ -30,27 +36,30 @@ Health judge_held(const HealthEvidence& evidence) {
 
 Health judge_finished(const HealthEvidence& evidence) {
   return {evidence.stored,
-          "finished",
+          has_pane(evidence) ? "pane_exited" : "finished",
           evidence.has_conversation ? std::vector{resume, remove} : std::vector{remove},
-          Repair::none,
+          has_pane(evidence) ? Repair::remove_pane : Repair::none,
           false,
           evidence.stored == Status::stopped};
 }
 
 /// Its processes are gone, and nobody recorded an end. A repair records that finding.
 Health judge_lost(const HealthEvidence& evidence) {
-  const auto repair = [&](Status found, Repair mark) {
+  const auto repair = [&](Status found, Repair mark, Repair remove_and_mark) {
+    if (has_pane(evidence))
+      return remove_and_mark;
     return evidence.stored == found ? Repair::none : mark;
   };
   if (evidence.checkpoint_valid)
     return {Status::recoverable,
             "recoverable_checkpoint",
             {recover, remove},
-            repair(Status::recoverable, Repair::mark_recoverable)};
+            repair(Status::recoverable, Repair::mark_recoverable,
+                   Repair::remove_pane_and_mark_recoverable)};
   return {Status::orphaned,
           "no_recovery_checkpoint",
           {remove},
-          repair(Status::orphaned, Repair::mark_orphaned),
+          repair(Status::orphaned, Repair::mark_orphaned, Repair::remove_pane_and_mark_orphaned),
           false,
           true};
 }
@@ -60,6 +69,8 @@ Health judge_lost(const HealthEvidence& evidence) {
 Health judge_health(const HealthEvidence& evidence) {
   const bool has_holder = evidence.holder != HolderEvidence::gone;
   const bool lost = evidence.stored == Status::recoverable || evidence.stored == Status::orphaned;
+  if (evidence.pane == PaneEvidence::foreign)
+    return {Status::collision, "foreign_tmux", {}};
   if (evidence.holder == HolderEvidence::foreign)
     return {Status::collision, "foreign_holder", {}};
   if (!evidence.metadata_usable && has_holder)
@@ -75,7 +86,10 @@ Health judge_health(const HealthEvidence& evidence) {
   if (has_holder)
     return judge_held(evidence);
   if (evidence.program_alive)
-    return {Status::hung, "runtime_process_without_holder", {}};
+    return {Status::hung,
+            evidence.pane == PaneEvidence::none ? "runtime_process_without_holder"
+                                                : "runtime_process_without_tmux",
+            {}};
   if (evidence.stored == Status::starting || evidence.stored == Status::recovering)
     return {evidence.stored, "launching", {}};
   return judge_lost(evidence);
@@ -111,8 +125,12 @@ Failure refuse(Action action, const Record& record) {
   const auto refusal = [&](std::string_view why) {
     return fail(Code::refused, "cannot {} {}: {}", name_of(action), name, why);
   };
-  if (record.health_reason == "runtime_process_without_holder")
-    return refusal(fmt::format("its holder is gone but process {} still runs; end that one first",
+  if (record.health_reason == "foreign_tmux")
+    return refusal(
+        "a tmux session that is not detach's has its name; rename or end that one first");
+  if (record.health_reason.starts_with("runtime_process_without_"))
+    return refusal(fmt::format("its {} is gone but process {} still runs; end that one first",
+                               record.transport == "tmux" ? "tmux pane" : "holder",
                                record.provider_pid.value_or(0)));
   if (record.health_reason == "other_host")
     return refusal(fmt::format("it runs on {}; use detach there", record.host.value_or("?")));

@@ -15,6 +15,17 @@ enum class HolderEvidence : std::uint8_t {
   foreign,
 };
 
+enum class PaneEvidence : std::uint8_t {
+  /// The transport has no panes, or they have not been looked at yet.
+  none,
+  gone,
+  /// Alive or dead, it has the session's marker and this run's token.
+  ours,
+  wrong_token,
+  /// A tmux session has its name but not its marker.
+  foreign,
+};
+
 struct HealthEvidence {
   bool metadata_usable = true;
   /// The home is shared, and another machine runs this session.
@@ -28,6 +39,7 @@ struct HealthEvidence {
   bool has_conversation = false;
   bool checkpoint_valid = false;
   bool checkpoint_fresh = true;
+  PaneEvidence pane = PaneEvidence::none;
 };
 
 struct Health {

@@ -33,9 +33,17 @@ constexpr auto names(Action) {
   return spelled("attach", "stop", "resume", "recover", "delete");
 }
 
-enum class Repair : std::uint8_t { none, mark_recoverable, mark_orphaned };
+enum class Repair : std::uint8_t {
+  none,
+  mark_recoverable,
+  mark_orphaned,
+  remove_pane,
+  remove_pane_and_mark_recoverable,
+  remove_pane_and_mark_orphaned,
+};
 constexpr auto names(Repair) {
-  return spelled("none", "mark_recoverable", "mark_orphaned");
+  return spelled("none", "mark_recoverable", "mark_orphaned", "remove_dead_tmux",
+                 "remove_dead_tmux_and_mark_recoverable", "remove_dead_tmux_and_mark_orphaned");
 }
 
 enum class State : std::uint8_t { unknown, working, blocked, idle, done };

@@ -30,6 +30,7 @@ struct Paths {
   Path daemon_log() const { return run() / "daemon.log"; }
   /// Where exports and imports are put together.
   Path scratch() const { return run() / "scratch"; }
+  Path tmux_socket() const { return run() / "tmux.sock"; }
   Path holder_socket(std::string_view identifier) const;
   Path keeper_socket(std::string_view identifier) const;
   Path ssh_agent_link(std::string_view identifier) const;

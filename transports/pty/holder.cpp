@@ -46,15 +46,18 @@ Result<Holder::Resources> Holder::acquire(const Launch& launch) {
                    std::move(run)};
 }
 
-Holder::Holder(const Launch& launch, Resources resources)
-    : session_name_(launch.session_name), session_folder_(launch.session_folder),
-      keeper_socket_(launch.paths.keeper_socket(launch.session_name)), is_agent_(launch.is_agent),
-      signals_(std::move(resources.signals)), files_(std::move(resources.files)),
+Holder::Holder(const Launch& launch, Resources resources, Channel pane)
+    : launch_(launch), signals_(std::move(resources.signals)), files_(std::move(resources.files)),
       log_(std::move(resources.log)), program_(std::move(resources.program)),
       run_(std::move(resources.run)), terminal_(launch.size, launch.history_lines),
       link_(launch.paths, launch.session_folder), observed_{.run_token = launch.run_token},
       hold_output_until_(launch.awaits_viewer ? after(first_viewer_time) : Deadline{}),
       agent_starts_until_(launch.is_agent ? after(agent_start_time) : Deadline{}) {
+  if (pane) {
+    tmux_server_ = os::find_process(getppid()).value_or(os::Process{}).id;
+    hold_output_until_.reset();
+    viewers_.add(std::move(pane), {.size = launch.size});
+  }
   if (launch.banner)
     show_earlier_output(launch.history_lines + launch.size.rows, *launch.banner);
 }
@@ -68,7 +71,7 @@ void Holder::show_earlier_output(std::size_t lines, const std::string& banner) {
   absorb_effects();
 }
 
-os::Fd Holder::serve() {
+Holder::End Holder::serve() {
   while (!program_.exit_status() || hold_output_until_) {
     wait();
     if (poll_.readable(signals_.fd()))
@@ -86,7 +89,7 @@ os::Fd Holder::serve() {
     run_timers();
   }
   finish(*program_.exit_status());
-  return ending_.parked ? std::move(keeper_listener_) : os::Fd{};
+  return {ending_.status, ending_.parked ? std::move(keeper_listener_) : os::Fd{}};
 }
 
 void Holder::wait() {
@@ -115,6 +118,8 @@ void Holder::handle_signals() {
       program_.reap();
     } else if (signal == SIGUSR1) {
       best_effort(files_.restore());
+      if (tmux_server_ && !os::exists(launch_.paths.tmux_socket()))
+        os::signal_process(*tmux_server_, SIGUSR1); // It makes its socket again.
     } else {
       ending_.hung_up = true;
       program_.end(SIGHUP, hang_up_grace);
@@ -216,7 +221,7 @@ void Holder::publish() {
   if (!link_.is_linked())
     return;
   auto observation = observed_;
-  observation.clients = viewers_.count();
+  observation.clients = clients();
   observation.viewed_from = viewers_.outer_sessions();
   observation.screen = terminal_.screen_rows(true);
   observation.cursor_row = terminal_.cursor().row;
@@ -243,7 +248,7 @@ void Holder::finish(int status) {
 
   // All is on disk and the project is free before anyone hears of the end.
   best_effort(log_.close(terminal_.unretired()));
-  best_effort(save_run(session_folder_, run_));
+  best_effort(save_run(launch_.session_folder, run_));
   files_.release();
   connections_.clear();
   viewers_.dismiss_all({ending_.stopped || ending_.parked ? "stopped" : "exited", status});

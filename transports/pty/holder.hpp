@@ -27,10 +27,15 @@ public:
 
   static Result<Resources> acquire(const Launch& launch);
 
-  Holder(const Launch& launch, Resources resources);
-  /// Returns when the program has ended and everyone has been told: with the keeper's listener, if
-  /// it was parked.
-  os::Fd serve();
+  /// `launch` must outlive it. Under tmux, `pane` leads to the viewer that draws in the pane.
+  Holder(const Launch& launch, Resources resources, Channel pane);
+  struct End {
+    int status = 0;
+    /// The keeper's listener, if the session was parked.
+    os::Fd keeper;
+  };
+  /// Returns when the program has ended and everyone has been told.
+  End serve();
 
 private:
   /// Text for an agent that is not yet ready to take it.
@@ -50,6 +55,7 @@ private:
   void resize(Size size);
   void mark_changed();
   void run_timers();
+  int clients() const { return tmux_server_ ? tmux_clients_ : viewers_.count(); }
   void publish();
   void finish(int status);
 
@@ -59,6 +65,7 @@ private:
   Result<> serve_request(Channel& client, json::View request);
   void obey(std::string_view command);
   void terminate(const Terminate& command);
+  void note_viewers(const Viewed& news);
   Result<> attach(Channel& client, const protocol::Attach& request);
   protocol::Text read(const protocol::Read& request) const;
   Recipient recipient() const;
@@ -67,10 +74,10 @@ private:
   bool agent_is_starting() const;
   void send_early_text();
 
-  const std::string session_name_;
-  const Path session_folder_;
-  const Path keeper_socket_;
-  const bool is_agent_;
+  const Launch& launch_;
+  /// Under tmux, its server and the number of its clients.
+  std::optional<os::ProcessId> tmux_server_;
+  int tmux_clients_ = 0;
   os::Signals signals_;
   RuntimeFiles files_;
   RetainedLog log_;

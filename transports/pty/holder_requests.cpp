@@ -73,11 +73,14 @@ Result<> Holder::serve_request(Channel& client, json::View request) {
     readers_.answer(std::move(client), ok_line());
   } else if (op == Ping::op) {
     readers_.answer(std::move(client), ok_line(Pong{run_.run_token}));
+  } else if (op == Recall::op) {
+    readers_.answer(std::move(client), ok_line(launch_));
   } else if (op == Supervise::op) {
     link_.adopt(std::move(client));
     publish();
   } else {
-    return fail(Code::incompatible, "the holder of {} does not know '{}'", session_name_, op);
+    return fail(Code::incompatible, "the holder of {} does not know '{}'", launch_.session_name,
+                op);
   }
   return {};
 }
@@ -92,6 +95,8 @@ void Holder::obey(std::string_view command) {
     link_.expect_departure();
   } else if (op == Remember::op) {
     observed_.memo = json::decode<Remember>(body).value_or(Remember{}).memo;
+  } else if (op == Viewed::op) {
+    note_viewers(json::decode<Viewed>(body).value_or(Viewed{}));
   } else if (op == Look::op) {
     observed_.look = json::decode<Look>(body).value_or(Look{}).number;
     publish();
@@ -102,13 +107,23 @@ void Holder::obey(std::string_view command) {
   }
 }
 
+void Holder::note_viewers(const Viewed& news) {
+  if (news.ssh_auth_sock)
+    files_.use_ssh_agent(*news.ssh_auth_sock);
+  if (news.clients > tmux_clients_)
+    observed_.attached_at = now();
+  tmux_clients_ = news.clients.value_or(tmux_clients_);
+  publish();
+}
+
 void Holder::terminate(const Terminate& command) {
   // Only here is it certain that no key is on its way to the agent.
   const bool is_in_use =
-      command.park_since && (observed_.input_at > *command.park_since || viewers_.count() > 0);
+      command.park_since && (observed_.input_at > *command.park_since || clients() > 0);
   if (!is_in_use) {
     if (command.park_since)
-      keeper_listener_ = os::listen_at(keeper_socket_).value_or(os::Fd{});
+      keeper_listener_ =
+          os::listen_at(launch_.paths.keeper_socket(launch_.session_name)).value_or(os::Fd{});
     ending_.parked = command.park_since.has_value();
     ending_.stopped = !ending_.parked;
     observed_.terminating = true;
@@ -128,7 +143,7 @@ Result<> Holder::attach(Channel& client, const protocol::Attach& request) {
     files_.use_ssh_agent(*request.ssh_auth_sock);
   if (hold_output_until_)
     hold_output_until_ = after(probe_time);
-  client.queue_line(protocol::ok_line(protocol::Attached{session_name_}));
+  client.queue_line(protocol::ok_line(protocol::Attached{launch_.session_name}));
   viewers_.add(std::move(client), request);
   observed_.attached_at = now();
   publish();
@@ -149,7 +164,7 @@ protocol::Text Holder::read(const protocol::Read& request) const {
 Recipient Holder::recipient() const {
   // An agent that was typed into a shell shows itself by reporting its state.
   const bool reports = !observed_.status.empty() && !observed_.status.contains("state=clear");
-  return {terminal_.input_modes(), is_agent_ || reports, terminal_.on_alternate_screen(),
+  return {terminal_.input_modes(), launch_.is_agent || reports, terminal_.on_alternate_screen(),
           program_.edits_lines()};
 }
 

@@ -16,9 +16,12 @@ constexpr Duration orphan_grace = 2s;
 constexpr Duration first_continue = 100ms;
 constexpr Duration last_continue = 1s;
 
-/// A supervisor that was started from inside the session, and its holders, are not the session's.
+/// A supervisor that was started from inside the session, its holders and its tmux, are not the
+/// session's.
 std::vector<os::Process> session_processes() {
   return os::descendants(getpid(), [](const os::Process& process) {
+    if (process.name.starts_with("tmux"))
+      return !os::environment_of(process.id.pid).get(tmux_server_variable);
     return process.name != "detachd" && process.name != "detach-holder";
   });
 }

@@ -20,18 +20,21 @@ Result<Run> PtyTransport::launch(const holder::Launch& launch, const Placement& 
     place(pid);
   best_effort(os::write_all(input.writer.get(), json::dump(launch)));
   input.writer = {};
-  const int status = os::reap(pid);
+  os::reap(pid);
+  return read_launch_outcome(answer.reader);
+}
 
-  const auto line = TRY(within(
-      "the holder", os::read_all(answer.reader.get(), limits::small_file_bytes, after(20s))));
+Result<Run> PtyTransport::read_launch_outcome(const os::Fd& from) {
+
+  const auto line =
+      TRY(within("the holder", os::read_all(from.get(), limits::small_file_bytes, after(20s))));
   json::Parser parser;
   const auto outcome = parser.parse(line).value_or(json::View{});
   if (outcome["ok"].is_object())
     return json::decode<Run>(outcome["ok"]);
   if (outcome["error"].is_object())
     return Failure{TRY(json::decode<Error>(outcome["error"]))};
-  return fail(Code::failed, "{} ended without an answer (status {})", holder_program_.native(),
-              status);
+  return fail(Code::failed, "detach-holder ended without an answer; see 'detach doctor'");
 }
 
 Result<Channel> PtyTransport::connect(const Paths& paths, std::string_view identifier) const {

@@ -5,11 +5,15 @@
 namespace detach {
 
 /// The native transport: one detach-holder a session, which owns the pty and the mirror.
-class PtyTransport final : public Transport {
+class PtyTransport : public Transport {
 public:
   Result<Run> launch(const holder::Launch& launch, const Placement& place = {}) const override;
   Result<Channel> connect(const Paths& paths, std::string_view identifier) const override;
   void revive(const Run& run) const override;
+
+protected:
+  const Path& holder_program() const { return holder_program_; }
+  static Result<Run> read_launch_outcome(const os::Fd& from);
 
 private:
   /// Found at start-up, because a rebuild or an upgrade later hides where this program came from.

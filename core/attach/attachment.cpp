@@ -1,12 +1,12 @@
-#include "cli/attachment.hpp"
+#include "core/attach/attachment.hpp"
 
-#include "cli/user_terminal.hpp"
+#include "core/attach/user_terminal.hpp"
 #include "core/json_fields.hpp"
 #include "core/os/signals.hpp"
 
 #include <unistd.h>
 
-namespace detach::cli {
+namespace detach {
 namespace {
 
 /// Keys are read this far ahead of a program that is busy, so that the detach key still works.
@@ -25,8 +25,8 @@ Result<Duration> double_tap_time() {
 
 class Attachment {
 public:
-  Attachment(Channel holder, os::Signals signals, bool read_only, Duration double_tap)
-      : holder_(std::move(holder)), signals_(std::move(signals)), read_only_(read_only),
+  Attachment(Channel holder, os::Signals signals, RelayOptions options, Duration double_tap)
+      : holder_(std::move(holder)), signals_(std::move(signals)), options_(options),
         double_tap_(double_tap) {}
 
   Result<protocol::Parting> run() {
@@ -111,10 +111,10 @@ private:
       tapped_twice_ |= is_detach_key && second_tap_until_ && !is_due(second_tap_until_);
       if (is_detach_key || input.frame == FrameKind::keys)
         second_tap_until_.reset();
-    } else if (is_detach_key) {
+    } else if (is_detach_key && options_.has_detach_key) {
       parting_ = {"detached"};
       second_tap_until_ = after(double_tap_);
-    } else if (!read_only_) {
+    } else if (!is_detach_key && !options_.read_only) {
       holder_.queue_frame(*input.frame, input.bytes);
     }
   }
@@ -146,7 +146,7 @@ private:
 
   Channel holder_;
   os::Signals signals_;
-  bool read_only_;
+  RelayOptions options_;
   Duration double_tap_;
   UserTerminal terminal_;
   os::PollSet poll_;
@@ -170,10 +170,10 @@ Result<Size> own_terminal_size() {
               std::min(size.rows, limits::screen_side)};
 }
 
-Result<protocol::Parting> relay(Channel holder, bool read_only) {
+Result<protocol::Parting> relay(Channel holder, RelayOptions options) {
   const auto double_tap = TRY(double_tap_time());
   auto signals = TRY(os::Signals::open({SIGWINCH, SIGCONT, SIGTERM, SIGHUP, SIGINT, SIGQUIT}));
-  return Attachment{std::move(holder), std::move(signals), read_only, double_tap}.run();
+  return Attachment{std::move(holder), std::move(signals), options, double_tap}.run();
 }
 
-} // namespace detach::cli
+} // namespace detach

@@ -6,7 +6,7 @@
 #include "core/os/pty.hpp"
 #include "core/protocol/channel.hpp"
 
-namespace detach::cli {
+namespace detach {
 
 struct TerminalInput {
   /// The frame that carries it to the holder; none for the detach key.
@@ -51,4 +51,4 @@ private:
   Deadline last_fence_until_;
 };
 
-} // namespace detach::cli
+} // namespace detach

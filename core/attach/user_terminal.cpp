@@ -1,9 +1,9 @@
-#include "cli/user_terminal.hpp"
+#include "core/attach/user_terminal.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
 
-namespace detach::cli {
+namespace detach {
 namespace {
 
 constexpr std::string_view color_queries = "\x1b]10;?\x1b\\\x1b]11;?\x1b\\";
@@ -120,4 +120,4 @@ Result<bool> UserTerminal::flush() {
   return count > 0;
 }
 
-} // namespace detach::cli
+} // namespace detach

@@ -5,13 +5,19 @@
 #include "core/protocol/channel.hpp"
 #include "core/protocol/terminal_requests.hpp"
 
-namespace detach::cli {
+namespace detach {
 
 /// The size of the user's terminal, within the limits; an error if there is no terminal.
 Result<Size> own_terminal_size();
 
+struct RelayOptions {
+  bool read_only = false;
+  /// Off in a tmux pane, where leaving is tmux's business.
+  bool has_detach_key = true;
+};
+
 /// Returns the holder's parting words, the reason "detached" if the user left, "signalled" if this
 /// process was told to end, or "switch" if the detach key came twice within DETACH_DOUBLE_TAP_MS.
-Result<protocol::Parting> relay(Channel holder, bool read_only);
+Result<protocol::Parting> relay(Channel holder, RelayOptions options);
 
-} // namespace detach::cli
+} // namespace detach

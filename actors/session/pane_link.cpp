@@ -1,0 +1,78 @@
+#include "actors/session/pane_link.hpp"
+
+#include "transports/transport.hpp"
+
+namespace detach {
+namespace {
+
+constexpr Duration answer_time = 2s;
+
+} // namespace
+
+void PaneLink::open(const Meta& meta, const Config& config) {
+  multiplexer_ = transport_named(meta.transport).multiplexer(paths_);
+  if (multiplexer_ == nullptr)
+    return;
+  identifier_ = meta.session_name;
+  run_token_ = meta.run_token;
+  configure(config);
+  pane_ = multiplexer_->watch(meta, [this, scope = scope_, token = run_token_](PaneFacts facts) {
+    scope.soon([=, this] {
+      if (token == run_token_)
+        ports_.found(facts);
+    });
+  });
+  socket_ = scope_.when_changed(multiplexer_->socket(), [this] { recheck([] {}); });
+  multiplexer_->refresh({});
+}
+
+void PaneLink::configure(const Config& config) const {
+  if (multiplexer_ != nullptr)
+    multiplexer_->configure(config);
+}
+
+void PaneLink::show(const Record& record) const {
+  if (multiplexer_ != nullptr)
+    multiplexer_->show(record);
+}
+
+Multiplexer::Done PaneLink::back_in_actor(Task then) {
+  const auto once = [task = std::make_shared<Task>(std::move(then))] {
+    if (const auto pending = std::exchange(*task, {}))
+      pending();
+  };
+  scope_.later(answer_time, once);
+  return [scope = scope_, once] { scope.soon(once); };
+}
+
+void PaneLink::recheck(Task then) {
+  if (multiplexer_ == nullptr) {
+    then();
+    return;
+  }
+  if (!os::exists(multiplexer_->socket()))
+    ports_.mend();
+  multiplexer_->refresh(back_in_actor(std::move(then)));
+}
+
+void PaneLink::remove(Task then) {
+  if (multiplexer_ == nullptr)
+    then();
+  else
+    multiplexer_->remove(identifier_, back_in_actor(std::move(then)));
+}
+
+void PaneLink::kick(Task then) {
+  multiplexer_->kick(identifier_, back_in_actor(std::move(then)));
+}
+
+void PaneLink::attach(const Call& call) {
+  scope_.offload(
+      [multiplexer = multiplexer_, name = identifier_] { return multiplexer->open_viewer(name); },
+      [call](Result<Channel> viewer) {
+        if (call.check(viewer))
+          call.hand_over(std::move(*viewer));
+      });
+}
+
+} // namespace detach

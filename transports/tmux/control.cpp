@@ -1,0 +1,137 @@
+#include "transports/tmux/control.hpp"
+
+#include "core/os/poll_set.hpp"
+#include "core/os/socket.hpp"
+
+#include <future>
+
+#include <fcntl.h>
+#include <unistd.h>
+
+namespace detach::tmux {
+namespace {
+
+/// One line can run any number of commands, each with an answer of its own, so this follows each.
+constexpr std::string_view end_mark = "end-of-answer";
+constexpr Duration answer_time = 10s;
+
+Failure lost() {
+  return fail(Code::disconnected, "the tmux server has gone");
+}
+
+} // namespace
+
+Result<std::shared_ptr<Control>> Control::open(const os::Command& client,
+                                               std::function<void()> on_change) {
+  auto control = std::make_shared<Control>();
+  auto [ours, theirs] = TRY(os::socket_pair());
+  control->wake_ = TRY(os::make_pipe());
+  fcntl(control->wake_.writer.get(), F_SETFL, O_NONBLOCK);
+  control->channel_ = Channel{std::move(ours)};
+  const int pid = TRY(os::spawn(client, {theirs.get(), theirs.get(), -1}));
+  // The thread keeps the object for as long as the client lives.
+  std::thread{[control, pid, on_change = std::move(on_change)] {
+    control->serve(on_change);
+    os::reap(pid);
+  }}.detach();
+  return control;
+}
+
+bool Control::is_open() {
+  const std::scoped_lock lock{mutex_};
+  return static_cast<bool>(channel_);
+}
+
+void Control::post(std::string_view line, Reply reply) {
+  if (const std::scoped_lock lock{mutex_}; channel_) {
+    channel_.queue_line(fmt::format("{}\ndisplay -p {}", line, end_mark));
+    waiting_.push_back(std::move(reply));
+    std::ignore = write(wake_.writer.get(), "", 1);
+    return;
+  }
+  if (reply)
+    reply(lost());
+}
+
+Result<Words> Control::run(std::string_view line) {
+  const auto promise = std::make_shared<std::promise<Result<Words>>>();
+  auto answer = promise->get_future();
+  post(line, [promise](Result<Words> outcome) { promise->set_value(std::move(outcome)); });
+  if (answer.wait_for(answer_time) != std::future_status::ready)
+    return fail(Code::timed_out, "the tmux server does not answer");
+  return answer.get();
+}
+
+void Control::serve(const std::function<void()>& on_change) {
+  while (const auto lines = exchange()) {
+    bool notified = false;
+    for (const auto& line : *lines)
+      notified |= take(line);
+    if (notified)
+      on_change();
+  }
+  std::unique_lock lock{mutex_};
+  channel_ = {};
+  const auto unanswered = std::exchange(waiting_, {});
+  lock.unlock();
+  for (const auto& reply : unanswered)
+    if (reply)
+      reply(lost());
+  if (has_answered_)
+    on_change();
+}
+
+Result<Words> Control::exchange() {
+  os::PollSet poll;
+  std::unique_lock lock{mutex_};
+  TRY(channel_.flush());
+  poll.watch(channel_.fd(), channel_.events());
+  poll.watch(wake_.reader.get(), POLLIN);
+  lock.unlock();
+  poll.wait();
+  if (std::array<char, 256> wakes{}; poll.readable(wake_.reader.get()))
+    std::ignore = read(wake_.reader.get(), wakes.data(), wakes.size());
+  lock.lock();
+  TRY(channel_.receive());
+  Words lines;
+  while (const auto line = TRY(channel_.next_line()))
+    lines.emplace_back(*line);
+  return lines;
+}
+
+bool Control::take(const std::string& line) {
+  const bool failed = line.starts_with("%error ");
+  if (!block_) {
+    if (line.starts_with("%begin "))
+      block_.emplace();
+    else if (!line.starts_with('%') && printed_) // Some commands print after their block.
+      printed_->push_back(line);
+    return !block_ && line.starts_with('%');
+  }
+  if (!failed && !line.starts_with("%end ")) {
+    block_->push_back(line);
+    return false;
+  }
+  const auto block = *std::exchange(block_, {});
+  if (block.size() == 1 && block.front() == end_mark)
+    answer(std::exchange(printed_, {}));
+  else if (printed_ && failed)
+    printed_ = fail(Code::failed, "tmux: {}", join(block, "; "));
+  else if (printed_)
+    printed_->insert(printed_->end(), block.begin(), block.end());
+  return false;
+}
+
+void Control::answer(Result<Words> outcome) {
+  has_answered_ = true;
+  std::unique_lock lock{mutex_};
+  if (waiting_.empty())
+    return;
+  const auto reply = std::move(waiting_.front());
+  waiting_.pop_front();
+  lock.unlock();
+  if (reply)
+    reply(std::move(outcome));
+}
+
+} // namespace detach::tmux

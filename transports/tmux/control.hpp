@@ -1,0 +1,47 @@
+// One tmux client in control mode: commands go in as lines, and their answers and the server's
+// notifications come out. Any thread may use it; callbacks run on a thread of its own.
+#pragma once
+
+#include "core/os/spawn.hpp"
+#include "core/protocol/channel.hpp"
+
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <thread>
+
+namespace detach::tmux {
+
+class Control {
+public:
+  using Reply = std::function<void(Result<Words>)>;
+
+  /// `on_change` is called for each notification, and when a link that had worked is lost.
+  static Result<std::shared_ptr<Control>> open(const os::Command& client,
+                                               std::function<void()> on_change);
+
+  bool is_open();
+  /// `reply` gets what the commands of that line printed, or the first error. It never blocks.
+  void post(std::string_view line, Reply reply = {});
+  /// Like `post`, but waits for the answer.
+  Result<Words> run(std::string_view line);
+
+private:
+  void serve(const std::function<void()>& on_change);
+  Result<Words> exchange();
+  /// True for a notification.
+  bool take(const std::string& line);
+  void answer(Result<Words> outcome);
+
+  os::Pipe wake_;
+  std::mutex mutex_;
+  Channel channel_;
+  std::deque<Reply> waiting_;
+
+  // The reading thread's own.
+  std::optional<Words> block_;
+  Result<Words> printed_;
+  bool has_answered_ = false;
+};
+
+} // namespace detach::tmux

@@ -1,0 +1,58 @@
+#include "transports/tmux/pane.hpp"
+
+#include "core/attach/attachment.hpp"
+#include "core/os/socket.hpp"
+#include "core/protocol/envelope.hpp"
+
+#include <unistd.h>
+
+namespace detach::tmux {
+namespace {
+
+Result<holder::Launch> recall_launch(const Path& socket) {
+  const auto holder = TRY(os::connect_to(socket));
+  TRY(os::write_all(holder.get(), protocol::request_body(holder::Recall{}).dump() + '\n'));
+  json::Parser parser;
+  const auto reply = TRY(os::read_all(holder.get(), limits::message_bytes, after(2s)));
+  return json::decode<holder::Launch>(TRY(parser.parse(reply))["ok"]);
+}
+
+} // namespace
+
+Result<std::pair<os::Fd, Channel>> fork_pane_viewer() {
+  auto [holders, viewers] = TRY(os::socket_pair());
+  const auto child = fork();
+  if (child < 0)
+    return fail_errno("cannot fork");
+  if (child > 0)
+    return std::pair{os::open_process(os::find_process(child).value_or(os::Process{}).id),
+                     Channel{std::move(holders)}};
+  // Its copies of the holder's other descriptors would keep those open.
+  dup2(viewers.get(), 3);
+  closefrom(4);
+  best_effort(relay(Channel{os::Fd{3}}, {.has_detach_key = false}));
+  _exit(0);
+}
+
+Environment in_this_pane(Environment environment) {
+  const auto pane = Environment::current();
+  for (const auto* name : {"TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TMUX", "TMUX_PANE"})
+    environment.set(name, pane.get(name).value_or(""));
+  return environment;
+}
+
+Failure become_shell(const Path& socket) {
+  const auto launch = recall_launch(socket);
+  auto environment =
+      launch ? in_this_pane(Environment{launch->environment}) : Environment::current();
+  environment.unset(holder::tmux_server_variable);
+  // tmux starts a pane in the server's own folder unless it was told another.
+  if (std::error_code ignored; launch && equivalent(launch->paths.state_root, ".", ignored))
+    std::ignore = chdir(launch->cwd.c_str());
+  const Words shell{environment.get("SHELL").value_or("/bin/sh")};
+  execve(shell.front().c_str(), os::c_strings(shell).data(),
+         os::c_strings(environment.entries()).data());
+  return fail_errno("cannot run {}", shell.front());
+}
+
+} // namespace detach::tmux

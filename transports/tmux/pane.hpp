@@ -1,0 +1,23 @@
+// The processes of detach-holder that only the tmux transport has.
+#pragma once
+
+#include "core/protocol/channel.hpp"
+#include "transports/holder_protocol.hpp"
+
+namespace detach::tmux {
+
+/// Gives the pane's terminal to a child, which shows the session in it as any attached client
+/// would. Returns the child's pidfd and the holder's end of its connection.
+Result<std::pair<os::Fd, Channel>> fork_pane_viewer();
+
+/// The caller's environment, with the variables that describe the pane.
+Environment in_this_pane(Environment environment);
+
+/// Becomes the shell of a pane that the user has split off, with the session's environment if its
+/// holder still answers at `socket`. Returns only a failure.
+Failure become_shell(const Path& socket);
+
+/// Takes one attach request on standard input, and shows that client what `tmux` draws on a pty.
+Result<> serve_tmux_client(const std::string& identifier, Words tmux);
+
+} // namespace detach::tmux

@@ -1,0 +1,279 @@
+#include "transports/tmux/server.hpp"
+
+#include "core/json_fields.hpp"
+#include "core/os/socket.hpp"
+#include "transports/tmux/look.hpp"
+
+#include <unistd.h>
+
+namespace detach::tmux {
+namespace {
+
+/// What every terminal that agents are used in has. tmux stops at the first that it does not know.
+constexpr std::string_view terminal_features =
+    "256,RGB,bpaste,ccolour,clipboard,cstyle,extkeys,focus,mouse,overline,strikethrough,sync,title,"
+    "usstyle,hyperlinks";
+
+/// The running server's own binary, since a client must be of the same release.
+Path program_of(int pid) {
+  return fmt::format("/proc/{}/exe", pid);
+}
+
+Result<Path> find_tmux(const Environment& environment, const Path& folder) {
+  const auto program =
+      os::find_program(environment.get("DETACH_TMUX_BIN").value_or("tmux"), environment, folder);
+  if (!program)
+    return fail(Code::not_found, "{}; install tmux, or use --transport pty",
+                program.error().message);
+  TRY(check_version(TRY(os::run({{*program, "-V"}, Environment::current()}, "", 10s)).output));
+  return program;
+}
+
+/// The first of the places where tmux looks for it.
+std::optional<Path> users_config() {
+  const auto environment = Environment::current();
+  const Path home = environment.get("HOME").value_or("/");
+  const Path config = environment.get("XDG_CONFIG_HOME").value_or(home / ".config");
+  for (const auto& file : {home / ".tmux.conf", config / "tmux" / "tmux.conf"})
+    if (os::exists(file))
+      return file;
+  return std::nullopt;
+}
+
+/// `source-file` takes a pattern.
+std::string quote_file(const Path& file) {
+  std::string pattern;
+  for (const char byte : file.native())
+    pattern.append(std::string_view{"*?[\\"}.contains(byte) ? "\\" : "").push_back(byte);
+  return quote(pattern);
+}
+
+} // namespace
+
+os::Command Server::client(const Path& program, const Words& arguments) const {
+  // From the state root, a path that is too long for a socket has a shorter spelling.
+  const auto address = socket().native().size() <= os::socket_path_bytes
+                           ? socket()
+                           : socket().lexically_relative(paths_.state_root);
+  os::Command command{
+      {program, "-u", "-S", address, "-f", "/dev/null"}, Environment::current(), paths_.state_root};
+  command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
+  command.environment.set("TERM", "xterm-256color");
+  command.environment.set("LC_CTYPE", "C.UTF-8");
+  command.environment.unset("LC_ALL");
+  command.environment.unset("TMUX");
+  command.environment.set(holder::tmux_server_variable, "1");
+  return command;
+}
+
+std::optional<int> Server::running_pid() const {
+  const auto connection = os::connect_to(socket());
+  return connection ? std::optional{os::peer_pid(connection->get())} : std::nullopt;
+}
+
+Result<> Server::connect(const Path& program, bool may_start) {
+  // Its pane is dead at once, and the session goes with the client: it keeps no server alive.
+  Words arguments{"-C",
+                  "new-session",
+                  "-A",
+                  "-E",
+                  "-f",
+                  "no-output",
+                  "-s",
+                  std::string{own_session},
+                  "true",
+                  ";",
+                  "set",
+                  "-p",
+                  "remain-on-exit",
+                  "on",
+                  ";",
+                  "set",
+                  "destroy-unattached",
+                  "on"};
+  if (!may_start)
+    arguments.insert(arguments.begin(), "-N");
+  const std::scoped_lock lock{mutex_};
+  control_ = TRY(Control::open(client(program, arguments), [this] { refresh({}); }));
+  apply_settings();
+  return {};
+}
+
+bool Server::is_linked() {
+  if (control_ && control_->is_open())
+    return true;
+  const auto pid = running_pid();
+  return pid && connect(program_of(*pid), false);
+}
+
+Result<> Server::start(const holder::Launch& launch, const Placement& place) {
+  const std::scoped_lock starting{starting_};
+  if (const std::scoped_lock lock{mutex_}; is_linked())
+    return {};
+  TRY(connect(TRY(find_tmux(Environment{launch.environment}, launch.cwd)), true));
+  const auto control = (std::scoped_lock{mutex_}, control_);
+  TRY(within("cannot start tmux", control->run("start-server")));
+  if (const auto pid = running_pid(); pid && place)
+    place(*pid);
+  return {};
+}
+
+Result<> Server::open_pane(const holder::Launch& launch, const Path& meeting,
+                           const Placement& place) {
+  TRY(start(launch, place));
+  const auto control = (std::scoped_lock{mutex_}, control_);
+  // Each round trip lets the settings, which take two, get ahead of the pane.
+  TRY(control->run("start-server"));
+  const auto panes = parse_panes(TRY(control->run(list_panes)));
+  const auto* earlier = find_pane(panes, launch.session_name);
+  if (earlier != nullptr && earlier->marker != launch.session_name)
+    return fail(
+        Code::refused,
+        "a tmux session that is not detach's is called {}; rename or end it with tmux -S {}",
+        launch.session_name, shell_quote(socket().native()));
+  TRY(control->run(tmux::open_pane(launch, earlier, holder_program_, meeting)));
+  return {};
+}
+
+std::shared_ptr<void> Server::watch(const Meta& meta, std::function<void(PaneFacts)> tell) {
+  const std::scoped_lock lock{mutex_};
+  const auto entry = watchers_.emplace(meta.session_name, Watcher{meta.run_token, std::move(tell)});
+  return {nullptr, [this, entry](void*) {
+            const std::scoped_lock lock{mutex_};
+            watchers_.erase(entry);
+          }};
+}
+
+void Server::refresh(Done done) {
+  const std::scoped_lock lock{mutex_};
+  awaiting_listing_.push_back(std::move(done));
+  if (!is_listing_)
+    list();
+}
+
+void Server::list() {
+  is_listing_ = true;
+  // A server that cannot be asked proves nothing to be ours.
+  const auto finish = [this,
+                       waiting = std::exchange(awaiting_listing_, {})](const Result<Words>& lines) {
+    const std::scoped_lock lock{mutex_};
+    is_listing_ = false;
+    take_listing(lines.value_or(Words{}));
+    for (const auto& done : waiting)
+      if (done)
+        done();
+    if (!awaiting_listing_.empty())
+      list();
+  };
+  if (is_linked())
+    control_->post(list_panes, finish);
+  else
+    finish(Words{});
+}
+
+void Server::take_listing(const Words& lines) {
+  panes_ = parse_panes(lines);
+  for (auto& [identifier, watcher] : watchers_) {
+    const auto facts = judge_pane(find_pane(panes_, identifier), identifier, watcher.run_token);
+    if (std::exchange(watcher.told, facts) != facts)
+      watcher.tell(facts);
+    paint(identifier, watcher);
+  }
+}
+
+void Server::show(const Record& record) {
+  const std::scoped_lock lock{mutex_};
+  for (auto [entry, end] = watchers_.equal_range(record.session_name); entry != end; ++entry) {
+    entry->second.record = record;
+    paint(entry->first, entry->second);
+  }
+}
+
+void Server::paint(const std::string& identifier, Watcher& watcher) {
+  const auto* pane = find_pane(panes_, identifier);
+  if (pane == nullptr || pane->marker != identifier || !watcher.record)
+    return;
+  if (auto bar = status_bar(pane->session_id, *watcher.record); bar != watcher.bar)
+    control_->post(watcher.bar = std::move(bar));
+}
+
+void Server::configure(const Config& config) {
+  const std::scoped_lock lock{mutex_};
+  if (list_settings(std::exchange(config_, config)) != list_settings(config) && control_)
+    apply_settings();
+}
+
+void Server::apply_settings() {
+  // Only a fresh server can tell what tmux's own keys are, so it keeps them for later supervisors.
+  const auto with_own_keys = [this](const Words& own_keys) {
+    const auto theme = config_.tmux_style == TmuxStyle::inherit ? users_config() : std::nullopt;
+    if (!theme) {
+      load_settings(own_keys, {});
+      return;
+    }
+    // tmux parses the file without running it: plugins and hooks have no place in this server.
+    control_->post("source-file -nv " + quote_file(*theme),
+                   [this, own_keys](const Result<Words>& parsed) {
+                     const std::scoped_lock lock{mutex_};
+                     load_settings(own_keys, theme_commands(parsed.value_or(Words{})));
+                   });
+  };
+  control_->post(
+      fmt::format("if -F '#{{@detach_keys}}' {{ show -gv @detach_keys }} {{ {} }}", list_own_keys),
+      [this, with_own_keys](const Result<Words>& printed) {
+        if (!printed || printed->empty())
+          return;
+        const std::scoped_lock lock{mutex_};
+        auto own_keys = json::parse<Words>(printed->front());
+        if (!own_keys)
+          control_->post("set -g @detach_keys " + quote(json::dump(*printed)));
+        with_own_keys(own_keys.value_or(*printed));
+      });
+}
+
+void Server::load_settings(const Words& own_keys, const Words& theme) {
+  const auto file = paths_.run() / "tmux.conf";
+  if (os::replace_file(file, server_settings(config_, own_keys, theme),
+                       os::Durability::until_reboot))
+    control_->post("source-file " + quote_file(file));
+}
+
+Result<Channel> Server::open_viewer(std::string_view identifier) {
+  std::unique_lock lock{mutex_};
+  const auto* pane = find_pane(panes_, identifier);
+  const auto pid = running_pid();
+  if (pane == nullptr || pane->marker != identifier || !pid)
+    return fail(Code::ended, "{} has no tmux session", identifier);
+  auto command = client(program_of(*pid), {"-N", "-T", std::string{terminal_features},
+                                           "attach-session", "-E", "-t", pane->session_id});
+  lock.unlock();
+  command.arguments.insert(
+      command.arguments.begin(),
+      {holder_program_, std::string{holder::viewer_flag}, std::string{identifier}});
+  auto [ours, theirs] = TRY(os::socket_pair());
+  os::reap(TRY(os::spawn(command, {theirs.get(), -1, -1})));
+  return Channel{std::move(ours)};
+}
+
+void Server::post_about(std::string_view identifier, std::string (*command)(const Pane&),
+                        Done done) {
+  refresh([this, identifier = std::string{identifier}, command, done = std::move(done)] {
+    const auto* pane = find_pane(panes_, identifier);
+    if (pane == nullptr || pane->marker != identifier)
+      done();
+    else
+      control_->post(command(*pane), [this, done](const Result<Words>&) { refresh(done); });
+  });
+}
+
+void Server::kick(std::string_view identifier, Done done) {
+  post_about(identifier, tmux::kick, std::move(done));
+}
+
+void Server::remove(std::string_view identifier, Done done) {
+  post_about(
+      identifier, [](const Pane& pane) { return "kill-session -t " + quote(pane.session_id); },
+      std::move(done));
+}
+
+} // namespace detach::tmux

@@ -123,9 +123,8 @@ TEST_CASE_FIXTURE(Host, "polkit refuses a user without a seat, until the rule is
   CHECK(comes_to_hold(both_delays, "delay"));
 
   kill_process(polkit);
-  REQUIRE(run({"install", "-m", "644", DETACH_SOURCE_DIR "/packaging/polkit/50-detach.rules",
-               "/etc/polkit-1/rules.d"})
-              .status == 0);
+  const auto rule = Path{DETACH_SOURCE_DIR} / "packaging/polkit/50-detach.rules";
+  REQUIRE(run({"install", "-m", "644", rule, "/etc/polkit-1/rules.d"}).status == 0);
   start_polkit();
   as_nobody({"spawn", "b", "--keep-awake", "cat"});
   CHECK(as_nobody({"power", "status"}) == Containing{"stays awake"});

@@ -51,9 +51,12 @@ std::optional<Process> find_process(int pid) {
       .name = stat.substr(open + 1, close - open - 1),
       .parent = parse_number<int>(field(4)).value_or(0),
       .group = parse_number<int>(field(5)).value_or(0),
+      .session = parse_number<int>(field(6)).value_or(0),
+      .foreground = parse_number<int>(field(8)).value_or(-1),
       .is_zombie = (field(3) == "Z" || field(3) == "X") && parse_number<int>(field(20)) <= 1,
       .is_stopped = field(3) == "T",
       .ignored_signals = parse_number<std::uint64_t>(field(33)).value_or(0),
+      .wait_status = parse_number<int>(field(52)).value_or(0),
   };
 }
 

@@ -28,10 +28,16 @@ struct Process {
   std::string name;
   int parent = 0;
   int group = 0;
+  /// The pid of its session's leader.
+  int session = 0;
+  /// The group that owns its controlling terminal; negative without one.
+  int foreground = -1;
   /// It has ended and waits to be reaped.
   bool is_zombie = false;
   bool is_stopped = false;
   std::uint64_t ignored_signals = 0;
+  /// For a zombie, as waitpid(2) will give it.
+  int wait_status = 0;
 
   bool ignores(int signal) const { return (ignored_signals >> (signal - 1) & 1) != 0; }
 };

@@ -2,8 +2,6 @@
 
 #include "core/line_matcher.hpp"
 
-#include <algorithm>
-
 namespace detach {
 
 bool looks_secret(std::string_view word) {
@@ -13,12 +11,22 @@ bool looks_secret(std::string_view word) {
   return secret->matches(word);
 }
 
+Words without_secrets(Words words) {
+  for (bool is_value = false; auto& word : words) {
+    const bool is_secret = is_value || looks_secret(word);
+    is_value = word.starts_with('-') && !is_secret && looks_secret(word + '=');
+    if (is_secret)
+      word = "(withheld)";
+  }
+  return words;
+}
+
 SavedArguments flags_to_save(const Arguments& arguments, std::string_view first_run_only) {
   SavedArguments saved;
   for (const auto& flag : arguments.flags) {
     if (is_listed(first_run_only, flag.name))
       continue;
-    if (flag.name == "--env" || std::ranges::any_of(flag.words, looks_secret))
+    if (flag.name == "--env" || without_secrets(flag.words) != flag.words)
       saved.withheld.push_back(flag.name);
     else
       saved.words.insert(saved.words.end(), flag.words.begin(), flag.words.end());

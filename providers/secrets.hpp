@@ -9,6 +9,9 @@ namespace detach {
 /// Whether `word` holds something like API_KEY=..., "token": ... or a password in a URL.
 bool looks_secret(std::string_view word);
 
+/// `words` with "(withheld)" for each that looks secret or follows a flag such as --token.
+Words without_secrets(Words words);
+
 struct SavedArguments {
   Words words;
   /// The names of the flags that were left out for looking secret.

@@ -5,9 +5,7 @@
 namespace detach {
 
 Result<Invocation> Shell::invoke(LaunchWishes wishes) const {
-  SavedArguments saved;
-  for (const auto& word : wishes.arguments)
-    saved.words.push_back(looks_secret(word) ? "(withheld)" : word);
+  SavedArguments saved{without_secrets(wishes.arguments)};
   auto command = std::move(wishes.arguments);
   if (command.empty())
     command.push_back(wishes.environment.get("SHELL").value_or("/bin/sh"));

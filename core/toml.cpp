@@ -59,8 +59,8 @@ Result<TomlNode> parse_toml(std::string_view source) {
 }
 
 std::string toml_literal(std::string_view text) {
-  if (const auto number = parse_number<std::int64_t>(text))
-    return std::to_string(*number);
+  if (std::to_string(parse_number<std::int64_t>(text).value_or(0)) == text)
+    return std::string{text};
   std::ostringstream literal;
   literal << toml::toml_formatter{toml::value<std::string>{text},
                                   toml::format_flags::allow_unicode_strings};

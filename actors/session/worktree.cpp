@@ -55,8 +55,8 @@ Result<Path> ensure_worktree(const Path& project, const std::string& branch,
   std::ranges::replace(suffix, '/', '_');
   const auto folder = main_checkout(project).native() + suffix;
   // git makes a branch that only a remote has track that one.
-  const bool is_known =
-      !TRY(git({"for-each-ref", "refs/heads/" + branch, "refs/remotes/*/" + branch})).empty();
+  const bool is_known = git({"show-ref", "--verify", "refs/heads/" + branch}) ||
+                        !TRY(git({"for-each-ref", "refs/remotes/*/" + branch})).empty();
   TRY(git(is_known ? Words{"worktree", "add", folder, branch}
                    : Words{"worktree", "add", "-b", branch, folder}));
   return folder;

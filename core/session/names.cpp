@@ -75,7 +75,8 @@ std::string next_identifier(const std::string& family, const Words& taken) {
   for (const std::string_view other : taken) {
     if (other == family)
       highest = highest.value_or(0);
-    else if (other.starts_with(numbered) && other.size() == numbered.size() + run_digits)
+    else if (other.starts_with(numbered) && other.size() == numbered.size() + run_digits &&
+             other.find_first_not_of("0123456789abcdef", numbered.size()) == std::string_view::npos)
       highest = std::max(highest.value_or(0), parse_hex(other.substr(numbered.size())));
   }
   return highest ? fmt::format("{}{:0{}x}", numbered, *highest + 1, run_digits) : family;

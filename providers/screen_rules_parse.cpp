@@ -2,6 +2,8 @@
 #include "core/toml.hpp"
 #include "providers/screen_rules.hpp"
 
+#include <algorithm>
+
 namespace detach {
 namespace {
 
@@ -26,7 +28,18 @@ Result<std::vector<LineMatcher>> patterns_of(const TomlNode& node) {
   return patterns;
 }
 
+/// Anything else would read as an empty pattern, which matches every screen.
+Result<> check_is_text(const TomlNode& entry) {
+  const auto is_text = [](const TomlNode& item) { return item.scalar && item.key.empty(); };
+  if (!std::ranges::all_of(entry.children, is_text))
+    return fail(Code::invalid, "{} takes text or a list of texts", entry.key);
+  return {};
+}
+
 Result<> assign(ScreenRules::Program& program, const TomlNode& entry) {
+  TRY(check_is_text(entry));
+  if (entry.key == "viewer" && entry.scalar != "true" && entry.scalar != "false")
+    return fail(Code::invalid, "viewer is true or false");
   if (entry.key == "name")
     program.name = entry.scalar.value_or("");
   else if (entry.key == "commands")
@@ -42,6 +55,7 @@ Result<> assign(ScreenRules::Program& program, const TomlNode& entry) {
 }
 
 Result<> assign(ScreenRules::Rule& rule, const TomlNode& entry) {
+  TRY(check_is_text(entry));
   const auto text = entry.scalar.value_or("");
   if (entry.key == "name") {
     rule.name = text;

@@ -129,14 +129,18 @@ AskStep Ask::await_taking(const Scene& scene) {
   const auto& [facts, activity, rules, now] = scene;
   if (!is_at_rest(facts, activity) && activity.state != State::unknown)
     return {};
-  const auto next_enter = *submitted_at_ + enter_interval * (enters_ + 1);
+  const auto& observed = facts.observed;
+  const auto draft = rules.draft(facts.agent.program, observed.screen);
+  auto next_enter = *submitted_at_ + enter_interval * (enters_ + 1);
+  // Once the agent has drawn the prompt in its box and gone quiet, there is no need to wait.
+  if (enters_ == 0 && !draft.value_or("").empty() && observed.output_at >= *submitted_at_)
+    next_enter = std::min(next_enter, observed.output_at + frame_time);
   if (enters_ < most_enters && now < next_enter)
     return wake_at(next_enter);
   if (enters_ < most_enters) {
     ++enters_;
     // An agent that read the text and its Enter together may have taken that for a line break.
-    const auto draft = rules.draft(facts.agent.program, facts.observed.screen);
-    const bool is_stuck = draft != "" && facts.observed.typed_at < *submitted_at_ &&
+    const bool is_stuck = draft != "" && observed.typed_at < *submitted_at_ &&
                           facts.memo.state_since <= *submitted_at_;
     return {.type = is_stuck ? std::optional{protocol::Send{"\r"}} : std::nullopt,
             .wake_at = now + enter_interval};

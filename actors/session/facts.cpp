@@ -41,6 +41,32 @@ std::optional<Signal> transcript_signal(const SessionFacts& facts) {
                 "", fmt::format("turn {}", name_of(turn->state))};
 }
 
+/// "done" holds through the end of the turn that reported it, but not into the next.
+std::optional<Signal> standing_report(const SessionFacts& facts) {
+  const auto& report = facts.memo.report;
+  const auto* turn = current_turn(facts);
+  const bool is_outlived =
+      report && report->state == State::done && turn != nullptr && turn->started_at > report->at;
+  return is_outlived ? std::nullopt : report;
+}
+
+/// The terminal and the transcript each tell of a turn's end, in either order, and it counts once.
+Time answered_at(const SessionFacts& facts) {
+  const auto& memo = facts.memo;
+  const auto* turn = current_turn(facts);
+  const auto status = program_status(facts);
+  const bool has_ended = turn != nullptr && turn->state == TurnState::waiting;
+  if (has_ended && memo.taken_at >= turn->changed_at)
+    return memo.answered_at;
+  if (status && status->ends_turn)
+    return std::max(memo.answered_at, status->signal.at);
+  if (!has_ended || memo.answered_at >= turn->started_at)
+    return memo.answered_at;
+  const bool is_still_to_report =
+      status && status->signal.state == State::idle && status->signal.at < turn->started_at;
+  return is_still_to_report ? memo.answered_at : turn->changed_at;
+}
+
 /// A transcript alone cannot tell: a turn that is cut short early leaves no end in it.
 std::optional<TurnState> turn_state(const SessionFacts& facts, const Activity& activity) {
   const auto state = activity.state;
@@ -57,8 +83,10 @@ std::optional<TurnState> turn_state(const SessionFacts& facts, const Activity& a
 }
 
 bool is_answer_ready(const SessionFacts& facts, State state) {
-  const auto seen_at =
-      std::max({facts.observed.attached_at, facts.observed.input_at, facts.memo.taken_at});
+  // A later turn counts too, since word of the input that began it may still be on its way.
+  const auto* turn = current_turn(facts);
+  const auto seen_at = std::max({facts.observed.attached_at, facts.observed.input_at,
+                                 facts.memo.taken_at, turn != nullptr ? turn->started_at : Time{}});
   const bool at_rest = state == State::idle || (state == State::done && facts.is_running());
   return at_rest && !facts.is_asked && facts.memo.answered_at != Time{} &&
          facts.memo.answered_at >= seen_at && facts.memo.answered_at > facts.memo.taken_at;
@@ -197,7 +225,7 @@ ActivityEvidence activity_evidence(const SessionFacts& facts) {
           .program = status ? std::optional{status->signal} : std::nullopt,
           .status_file = facts.agent.status,
           .screen = facts.screen,
-          .report = facts.memo.report,
+          .report = standing_report(facts),
           .transcript = transcript_signal(facts),
           .output_at = facts.observed.output_at,
           .background = facts.agent.background};
@@ -206,18 +234,17 @@ ActivityEvidence activity_evidence(const SessionFacts& facts) {
 Memo remember(const SessionFacts& facts, const Activity& activity, Time now) {
   auto memo = facts.memo;
   const bool is_told = activity.source != "output" && activity.source != "none";
-  const auto* turn = current_turn(facts);
-  const auto status = program_status(facts);
-  if (status && status->ends_turn)
-    memo.answered_at = std::max(memo.answered_at, status->signal.at);
-  if (turn != nullptr && turn->state == TurnState::waiting && memo.answered_at < turn->started_at)
-    memo.answered_at = turn->changed_at;
+  memo.answered_at = answered_at(facts);
+  memo.report = standing_report(facts);
 
   // Without a transcript, a turn is whatever lies between being told of work and of rest.
   const bool was_busy = memo.state == State::working || memo.state == State::blocked;
   const bool rests = activity.state == State::idle || activity.state == State::done;
   if (was_busy && memo.state_is_told && rests && is_told && !facts.meta().conversation)
     memo.answered_at = now;
+  if (memo.state == State::done && !rests && !facts.meta().conversation && memo.report &&
+      memo.report->state == State::done)
+    memo.report.reset();
   if (activity.state != memo.state || memo.state_since == Time{}) {
     memo.state = activity.state;
     memo.state_since = facts.ending() != nullptr ? facts.ending()->time : now;

@@ -50,9 +50,28 @@ std::optional<Activity> judge_claim(const ActivityEvidence& evidence,
   return now < *activity.expires_at ? std::optional{activity} : std::nullopt;
 }
 
+/// An agent that has stopped reporting would otherwise work for ever. The screen alone is not
+/// enough to overrule it: its own files must have come to rest since, too.
+std::optional<Time> when_overruled(const ActivityEvidence& evidence) {
+  const auto rests = [](const auto& signal) { return signal && signal->state == State::idle; };
+  const auto& files = evidence.status_file ? evidence.status_file : evidence.transcript;
+  if (evidence.program->state == State::idle || !rests(evidence.screen) || !rests(files) ||
+      files->at <= evidence.program->at)
+    return std::nullopt;
+  return std::max(files->at, evidence.screen->at) + contradiction_time;
+}
+
+/// Claude Code stays "idle" at its own menus, of which only the status file tells.
+bool has_opened_menu(const ActivityEvidence& evidence) {
+  const auto& file = evidence.status_file;
+  return evidence.program->state == State::idle && file && file->state == State::blocked &&
+         file->at >= evidence.program->at;
+}
+
 Activity judge_witnesses(const ActivityEvidence& evidence, Time now) {
-  if (evidence.program)
-    return as_told(*evidence.program, "osc7501");
+  if (evidence.program && !has_opened_menu(evidence))
+    if (const auto until = when_overruled(evidence); !until || now < *until)
+      return as_told(*evidence.program, "osc7501", until);
   if (evidence.status_file)
     return as_told(*evidence.status_file, "status_file");
 
@@ -83,7 +102,8 @@ std::optional<ProgramStatus> parse_program_status(std::string_view payload, Time
     if (key == "state")
       state = value;
     else if (key == "kind")
-      status.signal.kind = printable(cut_to_bytes(value, limits::name_bytes));
+      status.signal.kind =
+          value == "auth" ? "login" : printable(cut_to_bytes(value, limits::name_bytes));
     else if (key == "msg")
       status.signal.detail = printable(from_base64(value).value_or(""));
   }

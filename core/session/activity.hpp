@@ -31,7 +31,7 @@ struct ProgramStatus {
   bool failed = false;
 };
 
-/// Nothing for "state=clear", or for what is not about the program as a whole.
+/// Nothing for "state=clear", or for a state that is not known.
 std::optional<ProgramStatus> parse_program_status(std::string_view payload, Time at);
 
 struct ActivityEvidence {

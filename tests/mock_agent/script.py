@@ -58,6 +58,8 @@ def act(agent: Agent, word: str, value: str) -> Iterator[Step]:
     elif word == "subagent":
         agent.begin_sub_agent()
         agent.end_sub_agent()
+    elif word == "background":
+        agent.begin_sub_agent()
     elif word == "files":
         agent.write_companions()
     elif word == "pad":
@@ -85,7 +87,6 @@ def play(agent: Agent, prompt: str) -> Iterator[Step]:
     else:
         reply = "ACK " + prompt
         reply += "".join(f"\nline {n}" for n in range(1, int(values.get("lines", 0)) + 1))
-        if background := values.get("background", ""):
-            agent.begin_sub_agent()
+        background = values.get("background", "")
         agent.end_turn(reply, 1 if background else 0)
         yield Ending("done", reply, background)

@@ -180,13 +180,8 @@ class Tui:
     def read_keys(self) -> None:
         if self.is_sluggish and self.stalls.random() < 0.05:
             time.sleep(1)
-        try:
-            data = os.read(0, 65536)
-        except OSError:
-            data = b""
-        if not data:
-            self.on_signal(signal.SIGHUP, None)
-            signal.pause()
+        if not (data := os.read(0, 65536)):
+            raise EOFError
         self.unread += data
         if self.unread.rfind(PASTE_START) > self.unread.rfind(PASTE_END):
             return
@@ -201,9 +196,12 @@ class Tui:
         """The kernel does not stop a session leader's group, so it only waits for SIGCONT."""
         self.is_suspended = True
         self.draw(f"{self.agent.name} is suspended")
+        termios.tcsetattr(0, termios.TCSANOW, self.modes)
         os.kill(0, signal.SIGTSTP)
 
     def on_continue(self, number: int, frame: FrameType | None) -> None:
+        if self.is_suspended:
+            tty.setraw(0, termios.TCSANOW)
         self.is_suspended = False
         self.agent.log("continued")
 
@@ -236,6 +234,8 @@ class Tui:
         if "MOCK_AGENT_UNTRUSTED" in os.environ:
             self.waiting = Dialog("trust", TRUST)
         self.draw("\n".join([f"Mock {self.agent.name}", *self.agent.earlier_prompts]))
+        while not os.path.exists(os.environ.get("MOCK_AGENT_LATE", "/")):
+            time.sleep(POLL_SECONDS)
         self.report(*(("blocked", "trust") if self.waiting else ("idle", "")))
         self.queued += filter(None, [self.agent.first_prompt])
 
@@ -264,5 +264,12 @@ def run(make_agent: Callable[[list[str]], Agent]) -> None:
               earlier_prompts=agent.earlier_prompts)
     tui = Tui(agent)
     tui.start()
+    try:
+        while True:
+            tui.step()
+    except (EOFError, OSError):
+        if os.isatty(0):
+            raise
+        tui.on_signal(signal.SIGHUP, None)
     while True:
-        tui.step()
+        signal.pause()

@@ -1,0 +1,178 @@
+// The steps of one `ask`, against a session whose facts and clock the test moves.
+#include "actors/session/ask.hpp"
+#include "tests/unit/scratch.hpp"
+
+namespace detach::test {
+namespace {
+
+/// An idle Claude Code with an empty input box.
+struct Asking {
+  Asking() {
+    facts.findings = {.holder = HolderEvidence::ours, .program_alive = true};
+    facts.agent = {.program = "claude", .process = os::ProcessId{1}};
+    facts.observed.screen = {"❯ "};
+    facts.memo.state_since = noon - 1min;
+  }
+
+  /// What it does at that time. The holder answers a look at once.
+  std::string at(Duration elapsed) {
+    clock = noon + elapsed;
+    const auto step = ask.advance(facts, activity, rules, clock);
+    if (step.look) {
+      facts.observed.look = step.look->number;
+      return at(elapsed);
+    }
+    if (step.type)
+      return "types " + visible(step.type->text);
+    if (!step.outcome)
+      return step.wake_at ? fmt::format("waits until {}", (*step.wake_at - noon).count()) : "waits";
+    if (!*step.outcome)
+      return complaint(*step.outcome);
+    const auto& answer = **step.outcome;
+    return fmt::format("{}: {}", name_of(answer.outcome),
+                       answer.reply.value_or(answer.error.value_or(answer.question.value_or(""))));
+  }
+
+  void become(State state) {
+    activity.state = state;
+    facts.memo.state_since = clock + 1ms;
+  }
+
+  Turn& begin_turn(const std::string& prompt) {
+    auto& transcript = facts.agent.transcript;
+    auto& turn = transcript.begin_turn(std::to_string(transcript.turns.size()), clock);
+    turn.prompt = prompt;
+    become(State::working);
+    return turn;
+  }
+
+  void finish(Turn& turn, const std::string& reply) {
+    turn.state = TurnState::waiting;
+    turn.reply = reply;
+    become(State::idle);
+  }
+
+  ScreenRules rules = must(ScreenRules::parse());
+  SessionFacts facts;
+  Activity activity{State::idle};
+  Time clock = noon - 1min;
+  Ask ask = must(Ask::create("fix the\n  build"));
+};
+
+const std::string submits = R"(types fix the\x0a  build)";
+
+TEST_CASE_FIXTURE(Asking, "it takes the reply of its own turn, not of an older or a later one") {
+  finish(begin_turn("fix the build"), "older");
+  REQUIRE(at(0s) == submits);
+  CHECK(at(1ms) == "waits until 2000");
+  finish(begin_turn("<task-notification>"), "someone else's");
+  CHECK(at(2ms) == "waits until 2000");
+  auto& own = begin_turn("<pasted_content>fix the\nbuild</pasted_content>");
+  CHECK(at(1h) == "waits");
+  finish(own, "mine");
+  finish(begin_turn("fix the build"), "later");
+  CHECK(at(2h) == "answered: mine");
+}
+
+TEST_CASE_FIXTURE(Asking, "it types only when the agent rests and fresh input has shown") {
+  for (const auto state : {State::working, State::unknown}) {
+    become(state);
+    CHECK(at(0s) == "waits");
+  }
+  become(State::idle);
+  facts.observed.input_at = noon + 1s;
+  CHECK(at(1100ms) == "waits until 1500");
+  SUBCASE("the box is empty") {
+    CHECK(at(1500ms) == submits);
+  }
+  SUBCASE("it holds a draft") {
+    facts.observed.screen = {"❯ half"};
+    CHECK(at(1500ms) == Containing{"has a draft"});
+  }
+  SUBCASE("the input has opened something else") {
+    facts.observed.screen = {"Settings"};
+    CHECK(at(1500ms) == Containing{"no input box"});
+  }
+}
+
+TEST_CASE_FIXTURE(Asking, "a dialog that only the screen shows is enough to keep it from typing") {
+  facts.screen = Signal{State::blocked, noon - 1s, "dialog"};
+  facts.observed.screen = {"Update now?"};
+  CHECK(at(0s) == "blocked: Update now?");
+}
+
+TEST_CASE_FIXTURE(Asking, "it waits for a dialog that the agent has announced but not drawn") {
+  become(State::blocked);
+  CHECK(at(0s) == "waits until 3000");
+  facts.screen = Signal{State::blocked, noon + 1s};
+  facts.observed.screen = {"Proceed?"};
+  CHECK(at(1s) == "waits until 1400");
+  CHECK(at(1400ms) == "blocked: Proceed?");
+}
+
+TEST_CASE_FIXTURE(Asking, "a prompt that stays in the box gets another Enter, but not for ever") {
+  REQUIRE(at(0s) == submits);
+  facts.observed.screen = {"❯ fix the build"};
+  facts.observed.output_at = noon + 100ms;
+  CHECK(at(200ms) == "waits until 500");
+  SUBCASE("untouched") {
+    for (const Duration time : {500ms, 4000ms, 6000ms, 8000ms})
+      CHECK(at(time) == R"(types \x0d)");
+    CHECK(at(10s) == "waits until 20000");
+    CHECK(at(20s) == Containing{"started no turn"});
+  }
+  SUBCASE("unless a person has typed since") {
+    facts.observed.typed_at = noon + 300ms;
+    CHECK(at(500ms).starts_with("waits"));
+  }
+  SUBCASE("or Esc has put it back there") {
+    become(State::idle);
+    CHECK(at(500ms).starts_with("waits"));
+  }
+}
+
+TEST_CASE_FIXTURE(Asking, "how a turn can end") {
+  REQUIRE(at(0s) == submits);
+  auto& turn = begin_turn("fix the build");
+  REQUIRE(at(1s) == "waits");
+  SUBCASE("the state is ahead of the transcript") {
+    become(State::idle);
+    CHECK(at(2s) == "waits until 5000");
+    finish(turn, "late");
+    CHECK(at(3s) == "answered: late");
+  }
+  SUBCASE("Esc leaves no end in the transcript") {
+    become(State::idle);
+    at(2s);
+    CHECK(at(5s) == "interrupted: ");
+  }
+  SUBCASE("an API error") {
+    turn.error = "529";
+    finish(turn, "");
+    CHECK(at(2s) == "failed: 529");
+  }
+  SUBCASE("work goes on in the background") {
+    finish(turn, "started");
+    turn.background = 1;
+    become(State::working);
+    CHECK(at(2s) == "answered: started");
+  }
+  SUBCASE("the agent answers and exits") {
+    finish(turn, "bye");
+    facts.findings = {};
+    become(State::done);
+    CHECK(at(2s) == "answered: bye");
+  }
+  SUBCASE("the conversation is cleared") {
+    facts.agent.transcript = {};
+    CHECK(at(2s) == Containing{"left the conversation"});
+  }
+}
+
+TEST_CASE("a prompt past the limit is refused") {
+  CHECK(complaint(Ask::create(std::string(limits::input_bytes + 1, 'x'))) ==
+        Containing{"the limit is 8388608"});
+}
+
+} // namespace
+} // namespace detach::test

@@ -181,8 +181,12 @@ AskStep Ask::await_question(const Scene& scene, const std::string& kind) {
   look_.reset();
   blocked_at_ = blocked_at_.value_or(scene.now);
   const auto& screen = scene.facts.screen;
-  const auto drawn_at = screen && screen->state == State::blocked ? screen->at + frame_time
-                                                                  : *blocked_at_ + dialog_time;
+  auto drawn_at = screen && screen->state == State::blocked ? screen->at + frame_time
+                                                            : *blocked_at_ + dialog_time;
+  // It may be a dialog that has just been answered, and is about to go.
+  drawn_at = std::max(drawn_at, scene.facts.observed.input_at + input_echo_time);
+  if (scene.activity.state != State::blocked)
+    drawn_at = std::max(drawn_at, scene.facts.memo.state_since + dialog_time);
   if (scene.now < drawn_at)
     return wake_at(drawn_at);
   auto blocked = answer(scene, Outcome::blocked);

@@ -101,6 +101,17 @@ TEST_CASE_FIXTURE(Asking, "a dialog that only the screen shows is enough to keep
   CHECK(at(0s) == "blocked: Update now?");
 }
 
+TEST_CASE_FIXTURE(Asking, "a dialog that has just been answered is not reported") {
+  facts.screen = Signal{State::blocked, noon - 1min, "permission"};
+  activity.state = State::blocked;
+  facts.observed.input_at = noon;
+  CHECK(at(9ms) == "waits until 500");
+  become(State::idle);
+  CHECK(at(600ms) == "waits until 3010");
+  facts.screen.reset();
+  CHECK(at(700ms) == submits);
+}
+
 TEST_CASE_FIXTURE(Asking, "it waits for a dialog that the agent has announced but not drawn") {
   become(State::blocked);
   CHECK(at(0s) == "waits until 3000");

@@ -129,6 +129,11 @@ Result<ScreenRules> ScreenRules::parse(std::string_view toml) {
   rules.programs_.insert(rules.programs_.end(), standard->programs_.begin(),
                          standard->programs_.end());
   rules.rules_.insert(rules.rules_.end(), standard->rules_.begin(), standard->rules_.end());
+  for (const auto& rule : rules.rules_)
+    for (const auto& program : rule.programs)
+      if (rules.find(program) == nullptr)
+        return fail(Code::invalid, "the rule '{}' is for '{}', but no [[program]] has that name",
+                    rule.name, program);
   return rules;
 }
 

@@ -64,7 +64,7 @@ std::optional<Time> when_overruled(const ActivityEvidence& evidence) {
 /// Claude Code stays "idle" at its own menus, of which only the status file tells.
 bool has_opened_menu(const ActivityEvidence& evidence) {
   const auto& file = evidence.status_file;
-  return evidence.program->state == State::idle && file && file->state == State::blocked &&
+  return evidence.program->state == State::idle && file && file->kind == "dialog" &&
          file->at >= evidence.program->at;
 }
 

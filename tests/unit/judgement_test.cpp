@@ -87,7 +87,7 @@ TEST_CASE("activity is the word of the first witness that has one") {
       {{.report = said(done, 9s), .transcript = said(idle)}, "done by report"},
       {{.program = said(idle, 1s), .status_file = said(blocked, 0s, "dialog")},
        "blocked by status_file on dialog"},
-      {{.program = said(idle), .status_file = said(blocked, 1s)}, "idle by osc7501"},
+      {{.program = said(idle), .status_file = said(blocked, 1s, "dialog")}, "idle by osc7501"},
       {{.program = said(working, 9h), .status_file = said(idle), .screen = said(blocked)},
        "working by osc7501"},
       {{.program = said(blocked, 0s, "question")}, "blocked by osc7501 on question"},

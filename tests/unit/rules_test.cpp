@@ -186,6 +186,8 @@ TEST_CASE("a mistake in the rules names its line") {
       {"[[rule]]\nmatch = [['a']]", "line 2: match takes text"},
       {"[[rule]]\nunless = {a = 'b'}", "line 2: unless takes text"},
       {"[[rule]]\nmatches = 'a'", "but no 'matches'"},
+      {"[[rule]]\nname = 'r'\nstate = 'idle'\nmatch = 'a'\nprograms = 'Claude'",
+       "'r' is for 'Claude', but no [[program]]"},
       {"[[program]]\nviewer = 'yes'", "line 2: viewer is true or false"},
       {"[[program]]\nname = 'p'", "this program has no commands"}};
   for (const auto& [toml, expected] : table)

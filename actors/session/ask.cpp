@@ -13,6 +13,8 @@ constexpr Duration input_echo_time = 500ms;
 constexpr Duration dialog_time = 3s;
 /// How far the screen may trail the state.
 constexpr Duration frame_time = 400ms;
+/// Codex is idle, but has no input box, while it opens another conversation.
+constexpr Duration switching_time = 10s;
 constexpr Duration enter_interval = 2s;
 constexpr int most_enters = 4;
 constexpr Duration taking_time = 20s;
@@ -115,8 +117,10 @@ AskStep Ask::await_readiness(const Scene& scene) {
   // With no input box in sight, whatever was last typed may have opened something else.
   const auto draft = rules.draft(facts.agent.program, observed.screen);
   if (draft ? !draft->empty() : !input_settled) {
-    if (now < facts.memo.state_since + frame_time)
-      return wake_at(facts.memo.state_since + frame_time);
+    const auto drawn_at =
+        draft ? facts.memo.state_since + frame_time : observed.input_at + switching_time;
+    if (now < drawn_at)
+      return wake_at(drawn_at);
     return conclude(fail(Code::refused, "{0} has {1}, so nothing was typed; see 'detach read {0}'",
                          facts.meta().session_name,
                          draft ? "a draft in its input box" : "no input box on screen"));

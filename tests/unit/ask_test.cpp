@@ -91,7 +91,8 @@ TEST_CASE_FIXTURE(Asking, "it types only when the agent rests and fresh input ha
   }
   SUBCASE("the input has opened something else") {
     facts.observed.screen = {"Settings"};
-    CHECK(at(1500ms) == Containing{"no input box"});
+    CHECK(at(1500ms) == "waits until 11000");
+    CHECK(at(11s) == Containing{"no input box"});
   }
 }
 

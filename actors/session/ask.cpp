@@ -169,6 +169,14 @@ AskStep Ask::await_end(const Scene& scene, const Turn& turn) {
   if (!agree && now < *turn_ended_at_ + agreement_time)
     return wake_at(*turn_ended_at_ + agreement_time);
 
+  // Codex writes a turn's end before its interface knows, and until then refuses commands.
+  if (activity.source == "transcript") {
+    const bool looks_busy = facts.screen && facts.screen->state == State::working;
+    const auto shown_at = *turn_ended_at_ + (looks_busy ? agreement_time : frame_time);
+    if (now < shown_at)
+      return wake_at(shown_at);
+  }
+
   if (turn.error) {
     auto failed = answer(scene, Outcome::failed);
     failed.error = turn.error;

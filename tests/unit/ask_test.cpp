@@ -158,6 +158,14 @@ TEST_CASE_FIXTURE(Asking, "how a turn can end") {
     at(2s);
     CHECK(at(5s) == "interrupted: ");
   }
+  SUBCASE("the transcript is the only witness, and ahead of the screen") {
+    finish(turn, "early");
+    activity.source = "transcript";
+    facts.screen = Signal{State::working};
+    CHECK(at(2s) == "waits until 5000");
+    facts.screen = Signal{State::idle};
+    CHECK(at(3s) == "answered: early");
+  }
   SUBCASE("an API error") {
     turn.error = "529";
     finish(turn, "");

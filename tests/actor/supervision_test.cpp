@@ -157,27 +157,31 @@ TEST_CASE_FIXTURE(Tree, "children end with their parent") {
   CHECK_FALSE(is_alive(sibling.child));
 }
 
-TEST_CASE("a session that is given up is shown as degraded, and the others as they were") {
+TEST_CASE("a session that is given up is announced as degraded, and no other") {
   const auto reactor = must(Reactor::start());
   const auto at_once = [](const Task& task) { task(); };
   Scope scope{*reactor, {at_once, [](Duration, const Task& task) { task(); }, at_once}};
   Registry registry{scope,
                     {"/nonexistent", "/nonexistent"},
-                    {.freshen = [](const auto&) {}, .reconfigure = [](const auto&) {}}};
+                    {.freshen = [](const auto&) {},
+                     .reconfigure = [](const auto&) {},
+                     .govern = [](const auto&) {}}};
   registry.begin();
   for (const auto* name : {"faulty", "sibling"})
     registry.update({{.session_name = name},
                      {.session_name = name, .health_reason = "healthy", .state = State::idle}});
-  registry.degrade("faulty");
 
-  Words listed;
-  const auto take = [&](const std::string& lines, bool is_last) {
-    for (const auto& line : is_last ? std::vector<Json>{} : Json::lines(lines))
-      for (const auto* key : {"session_name", "health_reason", "state"})
-        listed.emplace_back(line["item"]["record"][key].text());
-  };
-  registry.handle({"list", "{}", {.write = take, .is_abandoned = [] { return false; }}});
-  CHECK(join(listed, " ") == "faulty degraded unknown sibling healthy idle");
+  Words events;
+  const auto take = [&](const std::string& line, bool) { events.push_back(line); };
+  registry.handle({"events", "{}", {.write = take, .is_abandoned = [] { return false; }}});
+  events.clear();
+  registry.degrade("faulty");
+  REQUIRE(events.size() == 1);
+  const Json event{events.front()};
+  CHECK(event["item"]["session_name"].text() == "faulty");
+  CHECK(event["item"]["health_reason"].text() == "degraded");
+  CHECK(event["item"]["state"].text() == "unknown");
+  registry.close();
 }
 
 } // namespace

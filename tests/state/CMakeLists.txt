@@ -1,0 +1,2 @@
+include(../support/suite.cmake)
+add_suite(state)

@@ -1,0 +1,80 @@
+"""Measures detach and its peers in turn, and prints medians and ratios.
+
+Each row_*.py beside this file lists its benchmarks in ROWS; a new file needs no other change.
+"""
+
+import argparse
+import importlib
+import statistics
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+import processes
+from model import BEST_PEER, Figure, Row, Scale
+from subjects import Subject, all_subjects
+
+
+def find_rows() -> dict[str, Row]:
+    files = sorted(Path(__file__).parent.glob("row_*.py"))
+    return {row.name: row for file in files for row in importlib.import_module(file.stem).ROWS}
+
+
+def verdict(figure: Figure, medians: dict[str, float]) -> str:
+    if figure.target is None or "detach" not in medians:
+        return ""
+    value, unit = medians["detach"], figure.unit
+    if figure.against:
+        peers = {
+            name: median
+            for name, median in medians.items()
+            if name.startswith(figure.against)
+            or (figure.against == BEST_PEER and name not in ("detach", "bare pty"))
+        }
+        if not peers:
+            return ""
+        best = (max if figure.higher_is_better else min)(peers, key=peers.__getitem__)
+        value, unit = value / peers[best], f"x {best}"
+    met = value >= figure.target if figure.higher_is_better else value <= figure.target
+    bound = "at least" if figure.higher_is_better else "at most"
+    return f"{value:.2f} {unit}; target {bound} {figure.target:g}: {'met' if met else 'MISSED'}"
+
+
+def run(row: Row, subjects: list[Subject], scale: Scale, rounds: int) -> None:
+    samples: dict[Figure, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for _ in range(rounds):
+        for subject in filter(row.suits, subjects):
+            with subject.fresh():
+                for figure, value in row.measure(subject, scale):
+                    samples[figure][subject.name].append(value)
+    for figure, by_subject in samples.items():
+        medians = {name: statistics.median(values) for name, values in by_subject.items()}
+        print(f"{figure.title} ({figure.unit})")
+        print("   ", " | ".join(f"{name} {median:,.1f}" for name, median in medians.items()))
+        if judgement := verdict(figure, medians):
+            print("   ", judgement)
+    sys.stdout.flush()
+
+
+def main() -> None:
+    rows = find_rows()
+    parser = argparse.ArgumentParser("scripts/bench", description=__doc__)
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"any of {', '.join(rows)}")
+    parser.add_argument("--detach", type=Path, required=True, help="the program to measure")
+    parser.add_argument("--tmux", action="append", default=[], help="another tmux to measure")
+    parser.add_argument("--only", metavar="SUBJECT,...", help="as in detach,tmux,bare")
+    parser.add_argument("--scale", type=float, default=1, help="multiplies sizes and counts")
+    parser.add_argument("--rounds", type=int, help="how often each subject has its turn")
+    options = parser.parse_args()
+    if unknown := set(options.rows) - set(rows):
+        parser.error(f"no row is called {', '.join(unknown)}; they are {', '.join(rows)}")
+
+    subjects = all_subjects(options.detach.resolve(), options.tmux)
+    if options.only:
+        subjects = [s for s in subjects if s.name.startswith(tuple(options.only.split(",")))]
+    processes.adopt_orphans()
+    for name in options.rows or rows:
+        run(rows[name], subjects, Scale(options.scale), options.rounds or rows[name].rounds)
+
+
+main()

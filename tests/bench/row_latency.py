@@ -1,0 +1,45 @@
+"""What a person waits for: the echo of a key, and the screen after attaching."""
+
+import os
+import signal
+import statistics
+import time
+
+from model import BEST_PEER, Figure, Row, Samples, Scale
+from subjects import Subject, keeps_history
+from workloads import END, fill_sessions
+
+ECHO = Figure("key to echo, median", "µs", 1.1, BEST_PEER)
+SLOW_ECHO = Figure("key to echo, 99th percentile", "µs")
+FIRST_SCREEN = Figure("attach to first full screen", "ms", 1, "tmux")
+
+
+def echo(subject: Subject, scale: Scale) -> Samples:
+    terminal = subject.open("s", ["sh", "-c", "stty raw -echo; exec cat"])
+    terminal.settle()
+    times = []
+    for _ in range(scale(500) + 1):
+        start = time.perf_counter()
+        terminal.master.write(b"_")
+        terminal.read_until(b"_")
+        times.append((time.perf_counter() - start) * 1e6)
+        # As between keystrokes, everything goes back to sleep.
+        while terminal.read(0.005):
+            pass
+    yield ECHO, statistics.median(times)
+    yield SLOW_ECHO, statistics.quantiles(times, n=100, method="inclusive")[-1]
+
+
+def attach(subject: Subject, scale: Scale) -> Samples:
+    fill_sessions(subject, 1)
+    for _ in range(scale(10)):
+        start = time.perf_counter()
+        terminal = subject.attach("s0")
+        terminal.read_until(END)
+        yield FIRST_SCREEN, (time.perf_counter() - start) * 1e3
+        terminal.settle()
+        os.kill(terminal.pid, signal.SIGHUP)
+        terminal.settle()
+
+
+ROWS = [Row("echo", echo), Row("attach", attach, keeps_history, rounds=2)]

@@ -3,6 +3,8 @@
 #include "core/os/poll_set.hpp"
 #include "core/os/pty.hpp"
 
+#include <fmt/format.h>
+
 #include <deque>
 #include <mutex>
 #include <thread>
@@ -59,13 +61,13 @@ struct Terminal::State {
   }
 
   void change(const std::function<void()>& edit) {
-    const std::lock_guard lock{mutex};
+    const std::scoped_lock lock{mutex};
     edit();
     eventfd_write(wake.get(), 1);
   }
 
   auto look(auto&& reader) {
-    const std::lock_guard lock{mutex};
+    const std::scoped_lock lock{mutex};
     return reader();
   }
 

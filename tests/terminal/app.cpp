@@ -1,5 +1,7 @@
 #include "tests/terminal/app.hpp"
 
+#include <fmt/format.h>
+
 #include <fcntl.h>
 #include <sys/stat.h>
 
@@ -12,7 +14,7 @@ App::App(const Sandbox& box, std::string name, Words options)
   orders_ = must(os::open_file(folder_ / "orders", O_RDWR));
   options.insert(options.begin(), {"spawn", name_});
   options.insert(options.end(),
-                 {"--", "python3", "-IS", DETACH_SOURCE_DIR "/tests/terminal/app.py", folder_});
+                 {"--", "python3", "-IS", Path{DETACH_SOURCE_DIR} / "tests/terminal/app.py", folder_});
   box.ok(options);
   print("");
 }

@@ -28,7 +28,7 @@ std::vector<Input> scan_all(const std::vector<std::string_view>& pieces) {
   return all;
 }
 
-const std::vector<std::pair<std::string, Kind>> samples{
+constexpr auto samples = std::to_array<std::pair<std::string_view, Kind>>({
     {"plain é", Kind::keys},
     {"\x1b[A", Kind::keys},
     {"\x1bOP", Kind::keys},
@@ -54,7 +54,7 @@ const std::vector<std::pair<std::string, Kind>> samples{
     {"\x1b_Gi=1;OK\x1b\\", Kind::report},
     {"\x1b]11;rgb:0/0/0\x1b\\", Kind::color},
     {"\x1b[?62;22c", Kind::fence},
-};
+});
 
 Result<Keystrokes> run(std::string text, const Recipient& recipient) {
   return plan_keystrokes(protocol::Send{std::move(text), true}, recipient);
@@ -72,8 +72,8 @@ TEST_CASE("the scanner tells keys, the detach key and reports apart") {
 }
 
 TEST_CASE("the scanner finds the same however its input is cut, and loses nothing") {
-  std::minstd_rand random{7};
-  for (int round = 0; round < 300; ++round) {
+  for (unsigned seed = 1; seed <= 300; ++seed) {
+    std::minstd_rand random{seed};
     std::string stream;
     for (int count = 0; count < 8; ++count)
       stream += samples[random() % samples.size()].first;

@@ -8,9 +8,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const std::string script = DETACH_SOURCE_DIR "/tests/terminal/client.py";
-const std::string greeting = R"({"hello":"detach","protocol":1})"
-                             "\n";
+constexpr const char* script = DETACH_SOURCE_DIR "/tests/terminal/client.py";
+
+std::string request(std::string_view line) {
+  return fmt::format("{}\n{}\n", R"({"hello":"detach","protocol":1})", line);
+}
 
 std::string answer_to(const Sandbox& box, std::string_view bytes) {
   return box.run({"python3", "-IS", script, box.paths().daemon_socket(), "--raw"}, bytes).out;
@@ -183,7 +185,6 @@ TEST_CASE("garbage on the socket is told what is wrong, and harms nobody") {
   Sandbox box;
   box.ok({"spawn", "job", "cat"});
   const int daemon = box.daemon_pid();
-  const auto request = [](std::string_view line) { return greeting + std::string{line} + '\n'; };
   const std::vector<std::pair<std::string, std::string>> cases{
       {"GET / HTTP/1.1\r\n\r\n", "expected the greeting"},
       {std::string(limits::handshake_bytes + 1, '\xff'), "limit"},
@@ -226,7 +227,7 @@ TEST_CASE("only the same user gets an answer") {
   const auto list_as = [&](const std::string& uid) {
     return box.run({"setpriv", "--reuid", uid, "/usr/bin/python3", "-IS", box.root / "client.py",
                     socket, "--raw"},
-                   greeting + "{\"op\":\"list\"}\n");
+                   request(R"({"op":"list"})"));
   };
   CHECK(list_as("0").out == Containing{"\"ok\""});
   const auto stranger = list_as("65534");

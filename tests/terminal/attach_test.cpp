@@ -216,6 +216,19 @@ TEST_CASE("the wait for a second tap ends with any other key, and a bad setting 
   CHECK(refused.screen() == Containing{"DETACH_DOUBLE_TAP_MS"});
 }
 
+TEST_CASE("a second tap counts in any encoding, with the first one's release between") {
+  Sandbox box;
+  App app{box};
+  box.ok({"spawn", "neighbour", "cat"});
+  box.environment.set("DETACH_DOUBLE_TAP_MS", "1h");
+  auto terminal = app.attach();
+  terminal.type("\x1b[92;5u\x1b[92;5:3u");
+  terminal.await_reading();
+  terminal.type("\x1b[27;5;92~");
+  CHECK(terminal.shows("neighbour"));
+  CHECK(app.input().empty());
+}
+
 TEST_CASE("a client that is stopped and continued takes the terminal again") {
   Sandbox box;
   App app{box};
@@ -283,6 +296,33 @@ TEST_CASE("a small viewer leaves the size alone, and a small writer only borrows
   CHECK(app.comes_to_size("100x30"));
   CHECK(desktop.shows("seen by both"));
   CHECK(occurrences(desktop.history(), "seen by both") == 1);
+}
+
+TEST_CASE("a viewer that grows to the session's size is repainted") {
+  Sandbox box;
+  App app{box};
+  auto viewer = app.attach({.size{20, 24}}, {"--read-only"});
+  app.print("\x1b[3;60Hfar right\r\nend");
+  REQUIRE(viewer.shows("end"));
+  viewer.resize({80, 24});
+  CHECK(eventually([&] { return viewer.screen() == box.ok({"read", "app"}); }));
+  CHECK(viewer.screen() == Containing{std::string(59, ' ') + "far right"});
+}
+
+TEST_CASE("a real pager can be left, rejoined at another size, and quit") {
+  Sandbox box;
+  write_file(box.project / "text", numbered(1, 500, " of the text\n"));
+  Terminal first{box, {"detach", "--", "sh", "-c", "echo before; less text; cat"}};
+  REQUIRE(first.shows("23 of the text"));
+  first.type("G");
+  REQUIRE(first.shows("(END)"));
+  leave(first);
+  CHECK(first.screen().starts_with("before\n"));
+
+  Terminal second{box, {"detach"}, {.size{60, 40}}};
+  CHECK(second.shows("500 of the text\n~\n"));
+  second.type("q");
+  CHECK(eventually([&] { return second.screen() == "before\n"; }));
 }
 
 TEST_CASE("only attaching and typing take the size") {

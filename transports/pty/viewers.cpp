@@ -168,6 +168,7 @@ void Viewers::handle(Viewer& viewer, const Frame& frame, Events& events) {
   case FrameKind::size:
     if (const auto size = json::parse<Size>(frame.payload); size && protocol::check_size(*size))
       viewer.request.size = *size;
+    resized();
     break;
   case FrameKind::color:
     if (may_write && frame.payload.size() > shortest_osc_bytes)

@@ -28,7 +28,7 @@ public:
   void dismiss_all(const protocol::Parting& parting);
   /// Passes on the program's output, and has its queries answered.
   void show(const vt::Effects& effects);
-  /// Repaints the viewers that the terminal's new size suits again.
+  /// Repaints the viewers whose size has come to be the terminal's again.
   void resized();
 
   void prepare(os::PollSet& poll) const;

@@ -1,6 +1,7 @@
 // Bytes under pressure: queries and their answers, large pastes, and clients that fall behind.
 #include "core/encoding.hpp"
 #include "tests/terminal/app.hpp"
+#include "transports/vt/limits.hpp"
 
 #include <random>
 
@@ -217,7 +218,7 @@ TEST_CASE("memory and the log level off, whatever is written past a stopped clie
     app.settle(mark);
     return peak_memory(box.holder_pid("app"));
   };
-  const auto level = peak_after(10 * limits::mib, "first");
+  const auto level = peak_after(vt::limits::history_bytes + limits::mib, "first");
   CHECK(peak_after(24 * limits::mib, "second") < level + 12 * limits::mib);
   CHECK(box.ok({"logs", "app"}).size() < 2 * limits::log_segment_bytes + limits::mib);
 }

@@ -8,6 +8,10 @@
 namespace detach::cli {
 namespace {
 
+bool is_attachable(const Record& record) {
+  return record.allows(Action::attach);
+}
+
 Result<std::optional<protocol::Selector>> pick(Context& context, tui::Choice choice) {
   choice.offers = [&context, offers = std::move(choice.offers)](const Record& record) {
     return context.provider.value_or(record.provider) == record.provider && offers(record);
@@ -44,10 +48,8 @@ Words Surroundings::folders_in(const Path& parent) const {
 }
 
 Result<std::optional<protocol::Selector>> pick_to_attach(Context& context, std::string title,
-                                                         std::string_view but) {
-  return pick(context, {std::move(title), [but](const Record& record) {
-                          return record.allows(Action::attach) && record.session_name != but;
-                        }});
+                                                         std::string last) {
+  return pick(context, {std::move(title), is_attachable, std::move(last)});
 }
 
 Result<> act_or_pick(Context& context, std::string title,
@@ -61,7 +63,7 @@ Result<> act_or_pick(Context& context, std::string title,
   const auto is_candidate = [&](const Record& record) {
     return error.code == Code::ambiguous
                ? (error.message + ',').contains(' ' + record.session_name + ',')
-               : record.allows(Action::attach);
+               : is_attachable(record);
   };
   const bool is_open =
       error.code == Code::ambiguous ||

@@ -23,9 +23,9 @@ private:
   Context& context_;
 };
 
-/// Offers the sessions that can be attached to, except for the one called `but`.
+/// Offers the sessions that can be attached to, with `last` at the end.
 Result<std::optional<protocol::Selector>> pick_to_attach(Context& context, std::string title,
-                                                         std::string_view but = {});
+                                                         std::string last = {});
 
 /// Acts on `context.session()`. If that is not one session and there is a terminal, the user picks.
 Result<> act_or_pick(Context& context, std::string title,

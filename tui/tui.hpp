@@ -17,6 +17,8 @@ struct Choice {
   /// What the session is picked for, as in "Attach to".
   std::string title;
   std::function<bool(const Record&)> offers;
+  /// The identifier of a session that the user has just left, and so is least likely to want.
+  std::string last;
 };
 
 /// Nothing if the user picks none.

@@ -4,9 +4,11 @@
 #include "tests/support/values.hpp"
 #include "tui/pages/overview.hpp"
 
+#include <algorithm>
+
 namespace detach::test {
 
-inline const Time noon{std::chrono::sys_days{std::chrono::December / 1 / 2025} + 12h};
+inline constexpr Time noon{std::chrono::sys_days{std::chrono::December / 1 / 2025} + 12h};
 
 inline protocol::Listing live(const std::string& name, State state, Duration since = 5min) {
   return {{.provider = ProviderKind::claude,

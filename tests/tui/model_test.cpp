@@ -197,6 +197,19 @@ TEST_CASE("the preview follows the selection, and keeps the bottom of a screen t
   CHECK(!ui.call("watch"));
 }
 
+TEST_CASE("a question too wide for the preview is wrapped, and other text shows that it is cut") {
+  FakeDesk ui;
+  ui.size = {40, 30};
+  ui.open_with({live("calm", State::idle)});
+  const auto rule = Line::repeated("═", 100).text();
+  ui.item("watch",
+          protocol::Text{rule + "\nRun make " + std::string(60, 'x') + " && rm -r build?\n"});
+  CHECK(ui.row("Run make") == Containing{"xx…"});
+  ui.item("events", live("calm", State::blocked));
+  CHECK(ui.text() == Containing{"-r build?"});
+  CHECK(occurrences(ui.text(), "═") == 38);
+}
+
 TEST_CASE("keys reach a session in order, and none follows one that was lost") {
   FakeDesk ui;
   ui.open_with(a_mix());
@@ -344,7 +357,7 @@ TEST_CASE("whatever is pressed at whatever size, every row is as wide as the ter
   sessions.push_back(live("翻訳🚀👩\u200D💻e\u0301\x1b[2J", State::working));
   FakeDesk ui;
   ui.open_with(sessions);
-  std::mt19937 random{5};
+  std::mt19937 random{5}; // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   const auto below = [&](std::size_t limit) { return static_cast<int>(random() % limit); };
   for (int step = 0; step < 1500; ++step) {
     ui.press(keys[below(keys.size())]);

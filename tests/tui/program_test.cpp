@@ -2,6 +2,8 @@
 #include "tests/mock_agent/mock_agent.hpp"
 #include "tests/support/terminal.hpp"
 
+#include <algorithm>
+
 namespace detach::test {
 namespace {
 
@@ -277,7 +279,7 @@ TEST_CASE("the picker attaches, a double detach key switches, and Esc leaves the
   const auto tap_twice = [&] {
     terminal.type(std::string{detach_key} + std::string{detach_key});
     REQUIRE(terminal.shows("Switch to"));
-    REQUIRE(terminal.shows("1 of 1"));
+    REQUIRE(terminal.shows("2 of 2"));
   };
   tap_twice();
   terminal.type("\r");

@@ -25,6 +25,10 @@ bool is_skin_tone(char32_t code) {
   return code >= 0x1F3FB && code <= 0x1F3FF;
 }
 
+bool is_blank_or_rule(const Cell& cell) {
+  return cell.codes[0] == U' ' || (cell.codes[0] >= U'─' && cell.codes[0] <= U'╿');
+}
+
 void apply_code(Style& style, int code) {
   constexpr std::array<unsigned, 8> attributes{0, bold, faint, italic, underline, 0, 0, reverse};
   if (code < std::ssize(attributes))
@@ -160,7 +164,9 @@ std::vector<Line> Line::wrapped(int width) const {
   width = std::max(width, 2);
   std::vector<Line> rows;
   int from = 0;
-  while (this->width() - from > width) {
+  const auto last_of_text =
+      std::ranges::find_if_not(cells.rbegin(), cells.rend(), is_blank_or_rule);
+  while (cells.rend() - last_of_text - from > width) {
     const int limit = from + width - (cells[from + width].is_continuation() ? 1 : 0);
     int to = limit;
     while (to > from + width / 2 && cells[to - 1].codes[0] != U' ')

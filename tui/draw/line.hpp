@@ -41,7 +41,7 @@ public:
   Line cut(int width) const;
   /// Exactly `width` wide.
   Line fitted(int width) const;
-  /// Breaks after blanks where it can. There is always a first row.
+  /// Breaks after blanks where it can. There is always a first row, and none of rules alone.
   std::vector<Line> wrapped(int width) const;
   std::string text() const;
 

@@ -1,7 +1,7 @@
 #include "tui/draw/table.hpp"
 
 #include <algorithm>
-#include <numeric>
+
 
 namespace detach::tui {
 namespace {
@@ -12,8 +12,9 @@ constexpr int gap = 2;
 
 Table::Table(std::vector<Column> columns, int width)
     : columns_(std::move(columns)), widths_(columns_.size()) {
-  std::vector<std::size_t> by_rank(columns_.size());
-  std::iota(by_rank.begin(), by_rank.end(), 0);
+  std::vector<std::size_t> by_rank;
+  while (by_rank.size() < columns_.size())
+    by_rank.push_back(by_rank.size());
   std::ranges::sort(by_rank, {}, [&](std::size_t index) { return columns_[index].rank; });
 
   int room = width + gap;

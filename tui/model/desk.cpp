@@ -8,6 +8,9 @@
 namespace detach::tui {
 namespace {
 
+/// Ages that change within one of these share a wake-up.
+using AgeTick = std::chrono::duration<std::int64_t, std::ratio<10>>;
+
 constexpr Duration notice_time = 3s;
 constexpr Duration time_for_letter = 50ms;
 constexpr Duration double_click_time = 400ms;
@@ -95,7 +98,7 @@ std::string Desk::age(Time since) {
   Duration unit = 1min;
   for (const Duration larger : {1h, 24h})
     unit = elapsed >= larger ? larger : unit;
-  wake_at(since + (elapsed / unit + 1) * unit);
+  wake_at(std::chrono::ceil<AgeTick>(since + (elapsed / unit + 1) * unit));
   return elapsed < 1min ? "<1m" : format_duration(elapsed);
 }
 

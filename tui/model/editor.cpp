@@ -61,16 +61,13 @@ void Editor::draw(Canvas& canvas, Rect place, const Line& placeholder) const {
 }
 
 std::size_t Editor::previous() const {
-  auto at = cursor_;
-  while (at > 0 && continues_character(text_[--at]))
-    ;
-  return at;
+  return cursor_ > 0 ? cut_to_bytes(text_, cursor_ - 1).size() : 0;
 }
 
 std::size_t Editor::next() const {
-  auto at = cursor_;
-  while (at < text_.size() && continues_character(text_[++at]))
-    ;
+  auto at = std::min(cursor_ + 1, text_.size());
+  while (continues_character(text_[at]))
+    ++at;
   return at;
 }
 

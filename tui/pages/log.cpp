@@ -158,7 +158,7 @@ void Log::draw(Canvas& canvas, Rect area) {
   const auto& theme = desk_.theme;
   const auto inside = area.inset(2, 1);
   view_ = {inside.width, inside.height};
-  const auto top = top_ ? moved(*top_, 0) : last_top();
+  const auto top = top_ ? std::min(moved(*top_, 0), last_top()) : last_top();
   const auto position = fmt::format("{}line {} of {}", is_following_ ? "following · " : "",
                                     std::min(top.line + 1, line_count()), line_count());
   const auto& sought = search_ ? search_->text() + ' ' : sought_;

@@ -1,5 +1,5 @@
-// A pager for a session's retained log. Only the lines in view are laid out, so a full log opens
-// as fast as an empty one.
+// A pager for a session's retained log. Only the lines in view are laid out, so a key costs the
+// same however long the log is.
 #pragma once
 
 #include "tui/model/desk.hpp"

@@ -42,14 +42,14 @@ bool Picker::press(const Key& key) {
 
 void Picker::update(bool) {
   const auto pattern = folded(query_.text());
-  std::multimap<int, const Session*, std::greater<>> ranked;
+  std::multimap<std::pair<int, bool>, const Session*, std::greater<>> ranked;
   offered_ = 0;
   for (const auto* session : desk_.sessions.in_order()) {
     if (!choice_.offers(session->record))
       continue;
     ++offered_;
     if (const auto score = score_of(*session, pattern))
-      ranked.emplace(*score, session);
+      ranked.emplace(std::pair{*score, session->id.name != choice_.last}, session);
   }
   matches_.clear();
   for (const auto& [score, session] : ranked)

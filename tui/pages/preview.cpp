@@ -67,25 +67,36 @@ void Preview::draw(Canvas& canvas, Rect place, const Session& session) const {
   if (error_)
     canvas.put_centered(inside, Line{error_->message, theme.muted}.wrapped(inside.width));
   else if (const auto screen = screens_.find(session.id); screen != screens_.end())
-    draw_screen(canvas, inside, screen->second);
+    draw_screen(canvas, inside, screen->second, session.record.state == State::blocked);
 }
 
-void Preview::draw_screen(Canvas& canvas, Rect inside, const protocol::Text& screen) const {
-  auto rows = split(screen.text, '\n');
-  while (!rows.empty() && trim(strip_styles(rows.back())).empty())
-    rows.pop_back();
+void Preview::draw_screen(Canvas& canvas, Rect inside, const protocol::Text& screen,
+                          bool wraps) const {
+  auto lines = split(screen.text, '\n');
+  while (!lines.empty() && trim(strip_styles(lines.back())).empty())
+    lines.pop_back();
   const auto cursor = screen.cursor.value_or(protocol::Cursor{.visible = false});
-  if (rows.empty() && !cursor.visible)
+  lines.resize(std::max<std::size_t>(lines.size(), cursor.visible ? cursor.row : 0));
+  if (lines.empty())
     canvas.put_centered(inside, {{"Nothing on its screen", desk_.theme.muted}});
 
   // Prompts and dialogs are at the bottom, so that is the part to keep.
-  const int count = static_cast<int>(rows.size());
-  const int first = std::max(std::max(count, cursor.visible ? cursor.row : 0) - inside.height, 0);
-  for (int index = first; index < count; ++index)
-    canvas.put(inside.row(index - first), Line::of_styled(rows[index]).slice(0, inside.width));
-  const Point point{inside.x + cursor.column - 1, inside.y + cursor.row - 1 - first};
-  if (cursor.visible && desk_.footer_rows() > 0 && inside.contains(point))
-    canvas.cursor = point;
+  std::vector<Line> rows;
+  std::optional<Point> point;
+  for (auto index = std::max(std::ssize(lines) - inside.height, 0L); index < std::ssize(lines);
+       ++index) {
+    if (cursor.visible && cursor.row == index + 1)
+      point = {inside.x + cursor.column - 1, inside.y + static_cast<int>(rows.size())};
+    const auto line = Line::of_styled(lines[index]);
+    auto parts = line.wrapped(inside.width);
+    if (!wraps && parts.size() > 1)
+      parts = {line.cut(inside.width)};
+    std::ranges::move(parts, std::back_inserter(rows));
+  }
+  const int hidden = std::max(static_cast<int>(rows.size()) - inside.height, 0);
+  canvas.put_lines(inside, {rows.begin() + hidden, rows.end()});
+  if (point && desk_.footer_rows() > 0 && inside.contains({point->x, point->y - hidden}))
+    canvas.cursor = {point->x, point->y - hidden};
 }
 
 } // namespace detach::tui

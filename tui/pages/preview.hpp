@@ -1,5 +1,5 @@
 // The selected session's screen as it changes. Watching is not attaching: the session keeps its
-// size, and what does not fit is left out.
+// size, and what does not fit is left out, except that a question is wrapped to be read in full.
 #pragma once
 
 #include "core/protocol/terminal_requests.hpp"
@@ -20,7 +20,7 @@ private:
   using Run = std::tuple<SessionId, std::optional<int>, bool>;
 
   void ended(const Result<json::View>& outcome);
-  void draw_screen(Canvas& canvas, Rect inside, const protocol::Text& screen) const;
+  void draw_screen(Canvas& canvas, Rect inside, const protocol::Text& screen, bool wraps) const;
 
   Desk& desk_;
   std::optional<Run> watched_;

@@ -142,8 +142,8 @@ bool is_ours(const Session& session) {
 // clang-format off
 constexpr auto table = std::to_array<Verb>({
   {{"enter", "attach"}, "attach; Ctrl-\\ comes back here", allows<Action::attach>, attach},
-  {{"i", "answer"}, "answer its question from here", is_asking, type},
   {{"i", "prompt"}, "send it a prompt or a command", is_listening, prompt},
+  {{"i", "answer"}, "answer its question from here", is_asking, type},
   {{"r", "resume"}, "resume its conversation", allows<Action::resume>,
    [](Desk& desk, const Session& session) {
      revive<protocol::Resume>(desk, session, "resuming…", "Resumed");
@@ -161,7 +161,8 @@ constexpr auto table = std::to_array<Verb>({
    }},
   {{"d", "delete"}, "delete an ended session", allows<Action::remove>, remove},
   {{"R", "rename"}, "rename it", is_ours, rename},
-  {{"t", "type"}, "type into it, key by key", is_listening, type},
+  {{"t", "type"}, "type into it, key by key",
+   [](const Session& session) { return session.is_running(); }, type},
 });
 // clang-format on
 
@@ -197,8 +198,12 @@ bool apply_verb(const Key& key, const Session& session, Desk& desk) {
   if (refused == nullptr)
     return false;
   const auto doing = desk.busy.find(session.id);
-  desk.complain(fmt::format("Cannot {} {}: it is {}", refused->hint.label, session.label,
-                            doing != desk.busy.end() ? doing->second : session.state));
+  auto why = doing != desk.busy.end() ? doing->second : session.state;
+  if (refused->hint.key == "p" && session.record.provider == ProviderKind::shell)
+    why = "no agent";
+  else if (refused->hint.key == "p" && session.record.clients > 0)
+    why = "attached";
+  desk.complain(fmt::format("Cannot {} {}: it is {}", refused->hint.label, session.label, why));
   return true;
 }
 

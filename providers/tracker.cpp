@@ -90,7 +90,7 @@ bool Tracker::look_at(const os::Process& process, ProviderKind kind, const Track
 
 void Tracker::follow(const Agent& agent, Conversation conversation, Sighting sighting,
                      AgentFacts& facts) {
-  const auto& open = sighting.conversations;
+  const auto open = std::move(sighting.conversations);
   std::erase_if(readers_, [&](const auto& reader) {
     return std::ranges::find(open, reader.first, &OpenConversation::id) == open.end();
   });

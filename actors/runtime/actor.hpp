@@ -52,8 +52,8 @@ Handle spawn_actor(Runtime runtime, Arguments... arguments) {
   struct Slot {
     std::unique_ptr<State> state;
   };
-  using Self = typename Handle::template stateful_pointer<Slot>;
-  return runtime.system.spawn([=](Self self) -> typename Handle::behavior_type {
+  using Self = Handle::template stateful_pointer<Slot>;
+  return runtime.system.spawn([=](Self self) -> Handle::behavior_type {
     self->state.state = std::make_unique<State>(runtime, self, arguments...);
     return self->state.state->behavior();
   });

@@ -53,7 +53,7 @@ Result<Path> ensure_worktree(const Path& project, const std::string& branch,
 
   auto suffix = "-" + branch;
   std::ranges::replace(suffix, '/', '_');
-  const auto folder = main_checkout(project).native() + suffix;
+  auto folder = main_checkout(project).native() + suffix;
   // git makes a branch that only a remote has track that one.
   const bool is_known = git({"show-ref", "--verify", "refs/heads/" + branch}) ||
                         !TRY(git({"for-each-ref", "refs/remotes/*/" + branch})).empty();

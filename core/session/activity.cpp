@@ -17,10 +17,11 @@ Activity as_told(const Signal& signal, std::string_view source, std::optional<Ti
 }
 
 bool has_worked_since(const ActivityEvidence& evidence, Time time) {
-  for (const auto* signal : {&evidence.program, &evidence.status_file, &evidence.transcript})
-    if (*signal && (*signal)->at > time && (*signal)->state != State::idle)
-      return true;
-  return false;
+  const auto shows_work = [&](const std::optional<Signal>& signal) {
+    return signal && signal->at > time && signal->state != State::idle;
+  };
+  return shows_work(evidence.program) || shows_work(evidence.status_file) ||
+         shows_work(evidence.transcript);
 }
 
 /// The screen's busy or idle marker. A busy one on a screen that has stopped changing is stale.

@@ -23,27 +23,30 @@ constexpr std::string_view colours =
     R"("question":"Which colour?","header":"Colour","options":[{"label":"Red","description":"r"},)"
     R"({"label":"Blue","description":"b"}])";
 
-const Dialect claude{
-    "claude",
-    {"--permission-mode", "manual", "--allowedTools", "Agent"},
-    "ACK ",
-    "@slow ",
-    "@hang 60",
-    "@bash touch ",
-    fmt::format(R"(@tool AskUserQuestion {{"questions":[{{{},"multiSelect":false}}]}})", colours),
-    "@err 400",
-    R"(@tool Agent {"description":"d","prompt":"\u0040slow 5","run_in_background":true})"};
+Dialect claude() {
+  return {
+      "claude",
+      {"--permission-mode", "manual", "--allowedTools", "Agent"},
+      "ACK ",
+      "@slow ",
+      "@hang 60",
+      "@bash touch ",
+      fmt::format(R"(@tool AskUserQuestion {{"questions":[{{{},"multiSelect":false}}]}})", colours),
+      "@err 400",
+      R"(@tool Agent {"description":"d","prompt":"\u0040slow 5","run_in_background":true})"};
+}
 
-const Dialect codex{
-    "codex",
-    {"-a", "on-request", "-c", "features.default_mode_request_user_input=true"},
-    "ECHO: ",
-    "TICKS ",
-    "SLOW 60",
-    "ASK touch ",
-    fmt::format(R"(CALL request_user_input {{"questions":[{{{},"id":"c"}}]}})", colours),
-    "ERROR 400",
-    "SPAWN SLOW 5"};
+Dialect codex() {
+  return {"codex",
+          {"-a", "on-request", "-c", "features.default_mode_request_user_input=true"},
+          "ECHO: ",
+          "TICKS ",
+          "SLOW 60",
+          "ASK touch ",
+          fmt::format(R"(CALL request_user_input {{"questions":[{{{},"id":"c"}}]}})", colours),
+          "ERROR 400",
+          "SPAWN SLOW 5"};
+}
 
 /// One real agent in a session called "job".
 class Lab : public Sandbox {
@@ -126,11 +129,11 @@ public:
 };
 
 void with_each_agent(const std::function<void(const Lab&)>& test, bool also_without_reports) {
-  for (const auto* dialect : {&claude, &codex})
+  for (const auto& dialect : {claude(), codex()})
     for (const bool reports : {true, false}) {
-      INFO(dialect->agent, reports ? std::string{} : std::string{" without OSC 7501"});
+      INFO(dialect.agent, reports ? std::string{} : std::string{" without OSC 7501"});
       if (reports || also_without_reports)
-        test(Lab{*dialect, reports});
+        test(Lab{dialect, reports});
     }
 }
 
@@ -178,8 +181,12 @@ void interrupt_turns(const Lab& lab) {
     lab.check_rests_after("interrupted");
     CHECK_FALSE(lab.record("job")["answer_ready"].is_true());
   }
-  // Claude Code has put the last prompt back in its box.
+  if (lab.dialect.agent != "claude")
+    return;
+  const auto put_back = lab.dialect.silence + "\n───";
+  lab.await_screen(put_back);
   lab.ok({"keys", "job", "ctrl+u"});
+  lab.await_screen(put_back, false);
 }
 
 void follow_every_state(const Lab& lab) {
@@ -239,6 +246,7 @@ void rewind_a_turn(const Lab& lab) {
   lab.await_screen(confirmation, false);
   lab.await_screen(is_claude ? "undone\n───" : "Conversation reverted");
   lab.ok({"keys", "job", "ctrl+u"});
+  lab.await_screen(is_claude ? "undone\n───" : "Ask Codex to do anything", !is_claude);
 }
 
 void follow_every_conversation(const Lab& lab) {

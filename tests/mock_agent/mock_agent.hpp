@@ -9,6 +9,7 @@
 
 namespace detach::test {
 
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): a test may die of no memory.
 inline const Words both_agents{"claude", "codex"};
 
 inline Path mock_agent(std::string_view agent) {

@@ -120,9 +120,9 @@ TEST_CASE("reconcile previews a repair, makes it once, and leaves the living alo
   box.start_agent("codex", "lost");
   box.start_agent("claude", "alive", {"--shared"});
   cut_power(box, ProviderKind::codex, "lost");
-  const auto items = R"("items":[{"action":"mark_orphaned","effective_status":"orphaned",)"
-                     R"("provider":"codex","reason":"no_recovery_checkpoint",)"
-                     R"("session_name":"detach-codex-lost"}])";
+  const auto* items = R"("items":[{"action":"mark_orphaned","effective_status":"orphaned",)"
+                      R"("provider":"codex","reason":"no_recovery_checkpoint",)"
+                      R"("session_name":"detach-codex-lost"}])";
   CHECK(box.ok({"reconcile", "--dry-run", "--json"}) == Containing{items});
   CHECK(box.record("lost").text("meta_status") == "running");
   CHECK(box.ok({"reconcile", "--json"}) == Containing{items});

@@ -7,7 +7,7 @@
 namespace detach::test {
 namespace {
 
-const std::string awkward_name = "<b>$(touch x)&#(id)%s";
+constexpr const char* awkward_name = "<b>$(touch x)&#(id)%s";
 
 /// "EVENT NAME" for each of these lines that tells of more than a small change.
 Words news_in(std::string_view lines) {
@@ -98,7 +98,7 @@ TEST_CASE("events streams each change with the new record, through a supervisor'
 
 TEST_CASE("the notify command gets each piece of news once, as JSON that no shell has read") {
   const NoticeSandbox box;
-  const auto told = [](const char* kind) { return kind + (' ' + awkward_name); };
+  const auto told = [](const char* kind) { return fmt::format("{} {}", kind, awkward_name); };
   box.start_agent("claude", awkward_name);
   box.ok({"ask", awkward_name, "a reply that its caller takes"});
   box.ok({"run", awkward_name, "@permission"});

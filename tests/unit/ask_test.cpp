@@ -59,7 +59,7 @@ struct Asking {
   Ask ask = must(Ask::create("fix the\n  build"));
 };
 
-const std::string submits = R"(types fix the\x0a  build)";
+constexpr std::string_view submits = R"(types fix the\x0a  build)";
 
 TEST_CASE_FIXTURE(Asking, "it takes the reply of its own turn, not of an older or a later one") {
   finish(begin_turn("fix the build"), "older");

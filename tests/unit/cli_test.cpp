@@ -108,7 +108,7 @@ TEST_CASE("text is cut between characters, and quoted for the shell") {
   CHECK(cut_to_width("日本語", 4) == "日…");
   CHECK(cut_to_width("e\u0301x", 2) == "e\u0301x");
   CHECK(last_lines("a\nb\nc\n", 2) == "b\nc\n");
-  CHECK(printable("a\tb\xff\xe2\x80\xae") == "a b\uFFFD\uFFFD");
+  CHECK(printable("a\tb\xff\u202E\u202C") == "a b\uFFFD\uFFFD\uFFFD");
   CHECK(shell_quote("a-b/c") == "a-b/c");
   CHECK(shell_quote("it's $x") == R"('it'\''s $x')");
 }

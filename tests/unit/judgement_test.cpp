@@ -62,7 +62,13 @@ TEST_CASE("health") {
       {{.stored = Status::stopped}, "stopped finished: delete, cleanup"},
       {{.stored = Status::parked}, "parked parked: attach stop resume"},
       {{.stored = Status::starting}, "starting launching:"},
-      {{.on_other_host = true}, "unknown other_host:"}};
+      {{.on_other_host = true}, "unknown other_host:"},
+      {{.holder = ours, .pane = PaneEvidence::foreign}, "collision foreign_tmux:"},
+      {{.holder = ours, .pane = PaneEvidence::gone}, "hung runtime_process_without_tmux:"},
+      {{.stored = Status::failed, .pane = PaneEvidence::ours},
+       "failed pane_exited: delete, remove_dead_tmux"},
+      {{.pane = PaneEvidence::ours},
+       "orphaned no_recovery_checkpoint: delete, remove_dead_tmux_and_mark_orphaned, cleanup"}};
   for (const auto& [evidence, expected] : table)
     CHECK(verdict(evidence) == expected);
 }

@@ -4,6 +4,8 @@
 #include "tests/support/sandbox.hpp"
 #include "tests/unit/scratch.hpp"
 
+#include <algorithm>
+
 #include <fcntl.h>
 
 namespace detach::test {
@@ -158,7 +160,7 @@ std::string assistant(std::string_view id, std::string_view text, std::string_vi
                      id == "error", id, model, text);
 }
 
-const std::string turn_end = R"({"type":"system","subtype":"turn_duration"})";
+constexpr const char* turn_end = R"({"type":"system","subtype":"turn_duration"})";
 
 TEST_CASE("Claude Code's records") {
   const std::vector<std::pair<Words, std::string>> table{
@@ -211,8 +213,9 @@ TEST_CASE("a transcript is read once, through torn lines, a move and a replaceme
     return turns_of(reader.catch_up(file));
   };
   CHECK(turns_of(reader.catch_up(file)) == "");
-  CHECK(after_appending(user("one") + '\n' + turn_end.substr(0, 20)) == "working one>");
-  CHECK(after_appending(turn_end.substr(20) + '\n') == "waiting one>");
+  CHECK(after_appending(user("one") + '\n' + std::string{turn_end}.substr(0, 20)) ==
+        "working one>");
+  CHECK(after_appending(std::string{turn_end}.substr(20) + '\n') == "waiting one>");
   CHECK(after_appending(R"({"torn)" + std::string(4096, '\0') + "\n\n" + user("two") + "\r\n") ==
         "waiting one>; working two>");
 

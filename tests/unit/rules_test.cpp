@@ -6,7 +6,7 @@
 namespace detach::test {
 namespace {
 
-const std::string rule = "────────────────────";
+constexpr std::string_view rule = "────────────────────";
 
 /// `screen` has '|' between its rows.
 Words rows_of(std::string_view screen) {
@@ -157,7 +157,8 @@ TEST_CASE("a draft is what is in the input box and is not faint") {
 }
 
 TEST_CASE("a dialog's text leaves out the conversation above it") {
-  CHECK(dialog_text(rows_of("an old reply|" + rule + "| Bash||│ ls │| Proceed?| 1| 2| esc||")) ==
+  CHECK(dialog_text(rows_of("an old reply|" + std::string{rule} +
+                            "| Bash||│ ls │| Proceed?| 1| 2| esc||")) ==
         "Bash\nls\nProceed?\n1\n2\nesc");
 }
 

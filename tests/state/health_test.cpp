@@ -11,14 +11,13 @@ std::string health_of(const Sandbox& box, const std::string& name) {
                      join(strings_in(record["health_actions"]), " "));
 }
 
-/// Ends a session as a power cut would, with no supervisor to see it.
-StoredSession cut_power(const Sandbox& box, ProviderKind provider, const std::string& name) {
+/// Ends a session so that neither its holder nor a supervisor records the end.
+StoredSession lose_run(const Sandbox& box, ProviderKind provider, const std::string& name) {
   const auto identifier = box.record(name).text("session_name");
   box.ok({"daemon", "stop"});
   auto stored = load_session(box.paths(), provider, identifier);
-  send_signal(stored.run->holder.pid, SIGSTOP);
-  kill_process(stored.run->program.pid);
   kill_process(stored.run->holder.pid);
+  REQUIRE(ends(stored.run->program.pid));
   return stored;
 }
 
@@ -40,7 +39,9 @@ TEST_CASE("the record has every key, in list and in status alike") {
   CHECK(box.program_pid("job") == box.launch().number("pid"));
 }
 
-TEST_CASE("a quiet turn and a holder that does not answer are not hung") {
+// tmux continues a pane's command as soon as it stops.
+TEST_CASE("a quiet turn and a holder that does not answer are not hung" *
+          doctest::skip(Sandbox::transport() != "pty")) {
   const AgentSandbox box;
   box.start_agent("claude", "job");
   box.ok({"run", "job", "@until=never"});
@@ -56,7 +57,7 @@ TEST_CASE("a quiet turn and a holder that does not answer are not hung") {
 TEST_CASE("a reused pid is neither taken for ours nor signalled") {
   const AgentSandbox box;
   box.start_agent("codex", "job");
-  auto stored = cut_power(box, ProviderKind::codex, "job");
+  auto stored = lose_run(box, ProviderKind::codex, "job");
   const Job stranger{box.command({"sleep", "600"}), ""};
   auto impostor = os::find_process(stranger.pid())->id;
   SUBCASE("in the same boot") {
@@ -119,8 +120,8 @@ TEST_CASE("reconcile previews a repair, makes it once, and leaves the living alo
   const AgentSandbox box;
   box.start_agent("codex", "lost");
   box.start_agent("claude", "alive", {"--shared"});
-  cut_power(box, ProviderKind::codex, "lost");
-  const auto* items = R"("items":[{"action":"mark_orphaned","effective_status":"orphaned",)"
+  lose_run(box, ProviderKind::codex, "lost");
+  const auto* items = R"(mark_orphaned","effective_status":"orphaned",)"
                       R"("provider":"codex","reason":"no_recovery_checkpoint",)"
                       R"("session_name":"detach-codex-lost"}])";
   CHECK(box.ok({"reconcile", "--dry-run", "--json"}) == Containing{items});

@@ -31,8 +31,11 @@ TEST_CASE("an agent outlives its terminal, and the next attach shows the whole t
     box.await_state("job", "idle");
     const Terminal second{box, {"detach", agent, "attach"}};
     REQUIRE(second.shows("line 100"));
+    // tmux keeps the history itself.
+    const auto history = Sandbox::transport() == "pty" ? second.history()
+                                                       : box.ok({"read", "job", "--recent", "200"});
     for (const auto* line : {"\nACK @until=go @lines=100\n", "\nline 1\n", "\nline 50\n"})
-      CHECK(occurrences(second.history(), line) == 1);
+      CHECK(occurrences(history, line) == 1);
   }
 }
 

@@ -1,5 +1,6 @@
 // The one table of commands, from which both parsing and help are made.
 #include "cli/verbs/keep.hpp"
+#include "cli/verbs/restart.hpp"
 #include "cli/verbs/verbs.hpp"
 
 namespace detach::cli {
@@ -123,6 +124,9 @@ const std::vector<Command>& commands() {
      {{json, dry_run, force, one_session}}, verbs::cleanup},
     {"reconcile", maintain, "[--dry-run] [--json]", "Record what became of runs that vanished",
      {{dry_run, json}}, verbs::reconcile},
+    {"restart", maintain, "NAME | --all [-f]", "Move live sessions onto this binary, in place",
+     {{{"all", "every live session, and the supervisor"}, {"force", "also those that are current", "", 'f'}}, 0, 1},
+     verbs::restart},
     {"daemon", maintain, "start|stop|status|logs", "Manage the supervisor; sessions outlive it",
      {{}, 1, 1}, verbs::daemon},
     {"socket", maintain, "", "Print the path of the supervisor's socket", {}, verbs::socket},

@@ -15,8 +15,10 @@ target_link_libraries(detach_transports PUBLIC detach_core)
 add_library(
   detach_holding STATIC
   pty/answer_order.cpp
+  pty/handoff.cpp
   pty/holder.cpp
   pty/holder_requests.cpp
+  pty/holder_restart.cpp
   pty/input_queue.cpp
   pty/keeper.cpp
   pty/line_follower.cpp

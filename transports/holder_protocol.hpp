@@ -61,6 +61,7 @@ struct Launch {
 /// just started is as well informed as one that saw everything.
 struct Observation {
   std::string run_token;
+  std::string version;
   int clients = 0;
   /// The sessions that those clients run in.
   Words viewed_from;
@@ -91,6 +92,7 @@ struct Observation {
 
   static void fields(auto& self, auto&& field) {
     field("run_token", self.run_token);
+    field("version", self.version);
     field("clients", self.clients);
     field("viewed_from", self.viewed_from);
     field("screen", self.screen);

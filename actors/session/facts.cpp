@@ -258,6 +258,8 @@ Summary summarize(const SessionFacts& facts, const Activity& activity) {
                   .state_since = facts.memo.state_since,
                   .viewed_from = facts.observed.viewed_from,
                   .typed_at = facts.observed.typed_at,
+                  .output_at = std::chrono::floor<std::chrono::seconds>(facts.observed.output_at),
+                  .holder_version = facts.observed.version,
                   .has_agent = facts.agent.process.has_value()};
   auto& record = summary.record;
   describe_identity(facts, record);

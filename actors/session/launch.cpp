@@ -134,6 +134,9 @@ Result<Run> launch_holder(const Paths& paths, const Meta& meta, const Invocation
   };
   if (is_agent && !meta.shared)
     launch.project_lock = paths.project_lock(meta.project_dir);
+  if (!os::exists(os::sibling_program("detach-holder")))
+    return fail(Code::failed,
+                "the release that detachd runs has been removed; run 'detach restart --all'");
   const auto& transport = transport_named(meta.transport);
   if (auto* multiplexer = transport.multiplexer(paths))
     multiplexer->configure(config);

@@ -1,6 +1,7 @@
 // The calls about a session that leave it as it is.
 #include "actors/session/retained_answers.hpp"
 #include "actors/session/session.hpp"
+#include "core/protocol/restart_request.hpp"
 #include "core/store/manifest.hpp"
 
 #include <algorithm>
@@ -10,8 +11,8 @@ namespace {
 
 using namespace protocol;
 
-constexpr std::array terminal_ops{Attach::op, Kick::op, Send::op, Keys::op,
-                                  Read::op,   Wait::op, Logs::op, Watch::op};
+constexpr std::array terminal_ops{Attach::op, Kick::op, Send::op,  Keys::op,   Read::op,
+                                  Wait::op,   Logs::op, Watch::op, Restart::op};
 /// A holder needs a moment to put its socket back, or to report that it has ended.
 constexpr int reach_attempts = 150;
 constexpr Duration reach_pause = 20ms;

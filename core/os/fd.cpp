@@ -32,6 +32,10 @@ Fd duplicate(int fd) {
   return Fd{fcntl(fd, F_DUPFD_CLOEXEC, 0)};
 }
 
+Fd adopt(int fd) {
+  return Fd{fcntl(fd, F_SETFD, FD_CLOEXEC) == 0 ? fd : -1};
+}
+
 Result<> write_all(int fd, std::string_view bytes) {
   while (!bytes.empty()) {
     const auto written = write(fd, bytes.data(), bytes.size());

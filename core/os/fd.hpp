@@ -33,6 +33,8 @@ Result<Pipe> make_pipe();
 /// A file that lives in memory only, positioned at its start: for input that may hold secrets.
 Result<Fd> memory_file(std::string_view content);
 Fd duplicate(int fd);
+/// Takes over a descriptor that was kept open across an exec.
+Fd adopt(int fd);
 
 Result<> write_all(int fd, std::string_view bytes);
 /// Reads to the end of the input; refuses more than `limit` bytes.

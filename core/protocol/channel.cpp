@@ -79,7 +79,7 @@ void Channel::queue_frame(FrameKind kind, std::string_view payload) {
 Result<bool> Channel::flush() {
   if (unsent() == 0)
     return false;
-  const auto count = TRY(os::send_some(fd(), std::string_view{outbox_}.substr(sent_), departing_));
+  const auto count = TRY(os::send_some(fd(), unsent_bytes(), departing_));
   if (count == 0)
     return false;
   departing_ = {};

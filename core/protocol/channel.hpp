@@ -32,6 +32,9 @@ class Channel {
 public:
   Channel() = default;
   explicit Channel(os::Fd socket) : socket_(std::move(socket)) {}
+  /// Goes on with a connection where another process left off.
+  Channel(os::Fd socket, std::string unread, std::string unsent)
+      : socket_(std::move(socket)), inbox_(std::move(unread)), outbox_(std::move(unsent)) {}
 
   int fd() const { return socket_.get(); }
   explicit operator bool() const { return static_cast<bool>(socket_); }
@@ -55,9 +58,10 @@ public:
   void discard_unsent() { outbox_.resize(sent_); }
   std::size_t unsent() const { return outbox_.size() - sent_; }
 
-private:
+  std::string_view unsent_bytes() const { return std::string_view{outbox_}.substr(sent_); }
   std::string_view unread() const { return std::string_view{inbox_}.substr(read_); }
 
+private:
   os::Fd socket_;
   os::Fd arrived_;
   os::Fd departing_;

@@ -75,12 +75,16 @@ struct Listing {
   /// It ended without its user's say, so `restore` brings it back.
   bool restorable = false;
   std::optional<std::string> checkpoint_error;
+  std::string typed_name;
+  Time output_at;
+  std::string holder_version;
   /// The agent's transcript is gone and the checkpoint is all that is left. Only `status` knows.
   bool only_copy = false;
 
   static Listing of(const Summary& summary) {
-    return {summary.record, summary.state_since, summary.meta.branch, summary.restorable,
-            summary.checkpoint_error};
+    return {summary.record,     summary.state_since,      summary.meta.branch,
+            summary.restorable, summary.checkpoint_error, summary.meta.typed_name,
+            summary.output_at,  summary.holder_version};
   }
 
   static void fields(auto& self, auto&& field) {
@@ -89,6 +93,9 @@ struct Listing {
     field("branch", self.branch);
     field("restorable", self.restorable);
     field("checkpoint_error", self.checkpoint_error);
+    field("typed_name", self.typed_name);
+    field("output_at", self.output_at);
+    field("holder_version", self.holder_version);
     field("only_copy", self.only_copy);
   }
 };

@@ -17,6 +17,9 @@ struct Summary {
   Words viewed_from;
   /// When an attached person last typed.
   Time typed_at;
+  /// To the second.
+  Time output_at;
+  std::string holder_version;
   /// An agent's process runs in it, which in a shell session comes and goes.
   bool has_agent = false;
   bool wants_lease = false;

@@ -12,6 +12,8 @@ class RetainedLog {
 public:
   /// Continues the log in `folder`, if there is one.
   static Result<RetainedLog> open(const Path& folder);
+  RetainedLog(Path folder, os::Fd file, std::uint64_t length)
+      : folder_(std::move(folder)), file_(std::move(file)), length_(length) {}
 
   void append(std::string_view lines);
   /// Returns the last lines of an earlier run, for the caller to append again.
@@ -23,9 +25,6 @@ public:
   std::string read() const;
 
 private:
-  RetainedLog(Path folder, os::Fd file, std::uint64_t length)
-      : folder_(std::move(folder)), file_(std::move(file)), length_(length) {}
-
   Result<> write_pending();
   Result<> rotate();
 

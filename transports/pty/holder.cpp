@@ -1,6 +1,7 @@
 #include "transports/pty/holder.hpp"
 
 #include "core/store/sessions.hpp"
+#include "core/version.hpp"
 
 #include <csignal>
 
@@ -16,6 +17,7 @@ constexpr std::size_t final_batches = 16;
 constexpr Duration first_viewer_time = 2s;
 constexpr Duration agent_start_time = 5s;
 constexpr Duration hang_up_grace = 3s;
+constexpr Duration pane_drawing_time = 5s;
 /// A change is sampled once its frame is likely complete, and at most this often.
 constexpr Duration settle_time = 15ms;
 constexpr Duration sample_interval = 200ms;
@@ -23,8 +25,12 @@ constexpr Duration compact_delay = 1s;
 
 } // namespace
 
+Result<os::Signals> Holder::open_signals() {
+  return os::Signals::open({SIGCHLD, SIGTERM, SIGINT, SIGUSR1});
+}
+
 Result<Holder::Resources> Holder::acquire(const Launch& launch) {
-  auto signals = TRY(os::Signals::open({SIGCHLD, SIGTERM, SIGINT, SIGUSR1}));
+  auto signals = TRY(open_signals());
   auto log = TRY(RetainedLog::open(launch.session_folder));
   auto files = TRY(RuntimeFiles::create(launch));
   Environment environment{launch.environment};
@@ -46,20 +52,22 @@ Result<Holder::Resources> Holder::acquire(const Launch& launch) {
                    std::move(run)};
 }
 
-Holder::Holder(const Launch& launch, Resources resources, Channel pane)
+Holder::Holder(const Launch& launch, Resources resources)
     : launch_(launch), signals_(std::move(resources.signals)), files_(std::move(resources.files)),
       log_(std::move(resources.log)), program_(std::move(resources.program)),
       run_(std::move(resources.run)), terminal_(launch.size, launch.history_lines),
       link_(launch.paths, launch.session_folder), observed_{.run_token = launch.run_token},
       hold_output_until_(launch.awaits_viewer ? after(first_viewer_time) : Deadline{}),
-      agent_starts_until_(launch.is_agent ? after(agent_start_time) : Deadline{}) {
-  if (pane) {
-    tmux_server_ = os::find_process(getppid()).value_or(os::Process{}).id;
+      agent_starts_until_(launch.is_agent ? after(agent_start_time) : Deadline{}) {}
+
+void Holder::begin(std::optional<PaneHost> pane, Channel viewer) {
+  pane_ = std::move(pane);
+  if (pane_) {
     hold_output_until_.reset();
-    viewers_.add(std::move(pane), {.size = launch.size});
+    viewers_.add(std::move(viewer), {.size = launch_.size});
   }
-  if (launch.banner)
-    show_earlier_output(launch.history_lines + launch.size.rows, *launch.banner);
+  if (launch_.banner)
+    show_earlier_output(launch_.history_lines + launch_.size.rows, *launch_.banner);
 }
 
 void Holder::show_earlier_output(std::size_t lines, const std::string& banner) {
@@ -71,7 +79,15 @@ void Holder::show_earlier_output(std::size_t lines, const std::string& banner) {
   absorb_effects();
 }
 
-Holder::End Holder::serve() {
+Holder::End Holder::serve(int crashes) {
+  auto lifeboat = essentials();
+  // The viewer in a pane cannot attach again, as a user's would.
+  const auto viewers = pane_ ? viewers_.carry() : std::vector<CarriedViewer>{};
+  const auto to_pane = viewers.empty() ? os::Fd{} : os::duplicate(viewers.front().channel.fd);
+  if (to_pane)
+    lifeboat.viewers = {{.channel = {to_pane.get()}, .request = viewers.front().request}};
+  std::optional<CrashNet> net{std::in_place, lifeboat, crashes};
+
   while (!program_.exit_status() || hold_output_until_) {
     wait();
     if (poll_.readable(signals_.fd()))
@@ -88,7 +104,11 @@ Holder::End Holder::serve() {
     program_.advance();
     run_timers();
   }
+  net.reset();
   finish(*program_.exit_status());
+  // tmux takes no more output once the pane's command has ended.
+  if (const auto viewer = pane_ ? os::open_process(pane_->viewer) : os::Fd{})
+    os::wait_for(viewer.get(), POLLIN, after(pane_drawing_time));
   return {ending_.status, ending_.parked ? std::move(keeper_listener_) : os::Fd{}};
 }
 
@@ -105,7 +125,8 @@ void Holder::wait() {
   readers_.prepare(poll_);
   link_.prepare(poll_);
   program_.prepare(poll_);
-  for (const auto deadline : {hold_output_until_, sample_at_, compact_at_, input_.resume_at()})
+  for (const auto deadline :
+       {hold_output_until_, sample_at_, compact_at_, restore_size_at_, input_.resume_at()})
     poll_.wake_at(deadline);
   if (!early_text_.empty())
     poll_.wake_at(agent_starts_until_);
@@ -118,8 +139,8 @@ void Holder::handle_signals() {
       program_.reap();
     } else if (signal == SIGUSR1) {
       best_effort(files_.restore());
-      if (tmux_server_ && !os::exists(launch_.paths.tmux_socket()))
-        os::signal_process(*tmux_server_, SIGUSR1); // It makes its socket again.
+      if (pane_ && !os::exists(launch_.paths.tmux_socket()))
+        os::signal_process(pane_->server, SIGUSR1); // It makes its socket again.
     } else {
       ending_.hung_up = true;
       program_.end(SIGHUP, hang_up_grace);
@@ -197,6 +218,10 @@ void Holder::mark_changed() {
 }
 
 void Holder::run_timers() {
+  if (is_due(restore_size_at_)) {
+    restore_size_at_.reset();
+    os::set_terminal_size(program_.terminal(), terminal_.size());
+  }
   if (is_due(hold_output_until_))
     hold_output_until_.reset();
   if (is_due(sample_at_)) {
@@ -221,6 +246,7 @@ void Holder::publish() {
   if (!link_.is_linked())
     return;
   auto observation = observed_;
+  observation.version = version;
   observation.clients = clients();
   observation.viewed_from = viewers_.outer_sessions();
   observation.screen = terminal_.screen_rows(true);

@@ -3,6 +3,7 @@
 
 #include "core/json.hpp"
 #include "core/os/signals.hpp"
+#include "core/protocol/restart_request.hpp"
 #include "transports/pty/program.hpp"
 #include "transports/pty/readers.hpp"
 #include "transports/pty/runtime_files.hpp"
@@ -27,15 +28,22 @@ public:
 
   static Result<Resources> acquire(const Launch& launch);
 
-  /// `launch` must outlive it. Under tmux, `pane` leads to the viewer that draws in the pane.
-  Holder(const Launch& launch, Resources resources, Channel pane);
+  static Result<Resources> reacquire(const Handoff& handoff);
+
+  /// `launch` must outlive it.
+  Holder(const Launch& launch, Resources resources);
+  /// Begins a new run. Under tmux, `viewer` leads to the process that draws in the pane.
+  void begin(std::optional<PaneHost> pane, Channel viewer);
+  /// Or goes on where an earlier image left off.
+  void resume(const Handoff& handoff);
+
   struct End {
     int status = 0;
     /// The keeper's listener, if the session was parked.
     os::Fd keeper;
   };
   /// Returns when the program has ended and everyone has been told.
-  End serve();
+  End serve(int crashes);
 
 private:
   /// Text for an agent that is not yet ready to take it.
@@ -45,6 +53,7 @@ private:
   };
 
   // holder.cpp
+  static Result<os::Signals> open_signals();
   void show_earlier_output(std::size_t lines, const std::string& banner);
   void wait();
   void handle_signals();
@@ -55,7 +64,7 @@ private:
   void resize(Size size);
   void mark_changed();
   void run_timers();
-  int clients() const { return tmux_server_ ? tmux_clients_ : viewers_.count(); }
+  int clients() const { return pane_ ? tmux_clients_ : viewers_.count(); }
   void publish();
   void finish(int status);
 
@@ -74,9 +83,13 @@ private:
   bool agent_is_starting() const;
   void send_early_text();
 
+  // holder_restart.cpp
+  /// What stays the same for the whole run.
+  Handoff essentials() const;
+  Result<> restart(Channel& client, const protocol::Restart& request);
+
   const Launch& launch_;
-  /// Under tmux, its server and the number of its clients.
-  std::optional<os::ProcessId> tmux_server_;
+  std::optional<PaneHost> pane_;
   int tmux_clients_ = 0;
   os::Signals signals_;
   RuntimeFiles files_;
@@ -104,6 +117,7 @@ private:
   Deadline sample_at_;
   Clock::time_point sampled_at_;
   Deadline compact_at_;
+  Deadline restore_size_at_;
 };
 
 } // namespace detach::holder

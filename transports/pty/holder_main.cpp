@@ -10,6 +10,7 @@
 #include <csignal>
 
 #include <fcntl.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 namespace detach::holder {
@@ -23,33 +24,47 @@ void report(const std::string& outcome) {
       dup2(null->get(), stream);
 }
 
-/// Returns the program's status, for tmux to show.
-Result<int> hold(Channel pane) {
-  auto launch =
-      TRY(json::parse<Launch>(TRY(os::read_all(STDIN_FILENO, limits::message_bytes, after(1min)))));
-  const bool is_in_pane = static_cast<bool>(pane);
-  if (is_in_pane)
-    launch.environment = tmux::in_this_pane(Environment{launch.environment}).entries();
-  else
-    TRY(os::leave_parent());
-  auto resources = TRY(Holder::acquire(launch));
-  report(protocol::ok_line(resources.run));
-  auto end = Holder{launch, std::move(resources), std::move(pane)}.serve();
+/// Serves to the end, and returns the program's status for tmux to show.
+int hold(const Launch& launch, Holder::Resources resources, int crashes,
+         const std::function<void(Holder&)>& set_up) {
+  auto end = [&] {
+    Holder holder{launch, std::move(resources)};
+    set_up(holder);
+    return holder.serve(crashes);
+  }();
   if (end.keeper)
     keep_launch(launch, std::move(end.keeper));
   return end.status;
 }
 
-Result<int> hold_in_pane(const Path& meeting) {
-  auto [viewer, pane] = TRY(tmux::fork_pane_viewer());
+Result<int> start(const std::optional<PaneHost>& pane, Channel viewer) {
+  auto launch =
+      TRY(json::parse<Launch>(TRY(os::read_all(STDIN_FILENO, limits::message_bytes, after(1min)))));
+  if (pane)
+    launch.environment = tmux::in_this_pane(Environment{launch.environment}).entries();
+  else
+    TRY(os::leave_parent());
+  auto resources = TRY(Holder::acquire(launch));
+  report(protocol::ok_line(resources.run));
+  return hold(launch, std::move(resources), 0,
+              [&](Holder& holder) { holder.begin(pane, std::move(viewer)); });
+}
+
+Result<int> start_in_pane(const Path& meeting) {
+  auto [pane, viewer] = TRY(tmux::fork_pane_viewer());
   for (const auto supervisor = TRY(os::connect_to(meeting));
        const int stream : {STDIN_FILENO, STDOUT_FILENO})
     dup2(supervisor.get(), stream);
-  const int status = TRY(hold(std::move(pane)));
-  // tmux takes no more output once the pane's command has ended.
-  if (viewer)
-    os::wait_for(viewer.get(), POLLIN, after(5s));
-  return status;
+  return start(pane, std::move(viewer));
+}
+
+Result<int> resume(std::string_view state, std::string_view crashes) {
+  // After a crash it was started as /proc/self/exe, and would be called "exe".
+  prctl(PR_SET_NAME, "detach-holder");
+  auto handoff = TRY(read_handoff(os::adopt(parse_number<int>(state).value_or(-1)).get()));
+  const auto launch = handoff.launch;
+  return hold(launch, TRY(Holder::reacquire(handoff)), parse_number<int>(crashes).value_or(0),
+              [&](Holder& holder) { holder.resume(std::exchange(handoff, {})); });
 }
 
 Result<int> run(const Words& words) {
@@ -61,9 +76,15 @@ Result<int> run(const Words& words) {
   for (const int signal : {SIGPIPE, SIGXFSZ, SIGHUP})
     std::signal(signal, SIG_IGN);
   if (words.size() == 1 && !words[0].starts_with('-'))
-    return hold({});
+    return start({}, {});
   if (words.size() == 2 && words[0] == pane_flag)
-    return hold_in_pane(words[1]);
+    return start_in_pane(words[1]);
+  if (words.size() == 4 && words[0] == resume_flag)
+    return resume(words[1], words[2]);
+  if (words.size() == 1 && words[0] == check_flag) {
+    TRY(os::write_all(STDOUT_FILENO, TRY(read_handoff(STDIN_FILENO)).run.run_token));
+    return 0;
+  }
   if (words.size() > 2 && words[0] == viewer_flag) {
     TRY(tmux::serve_tmux_client(words[1], {words.begin() + 2, words.end()}));
     return 0;

@@ -49,6 +49,8 @@ Result<> Holder::serve_request(Channel& client, json::View request) {
   const auto op = request["op"].text();
   if (op == Attach::op)
     return attach(client, TRY(json::decode<Attach>(request)));
+  if (op == Restart::op)
+    return restart(client, TRY(json::decode<Restart>(request)));
   if (op == Send::op)
     return send(client, TRY(json::decode<Send>(request)));
 

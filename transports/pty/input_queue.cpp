@@ -31,4 +31,11 @@ void InputQueue::write_to(int terminal) {
   }
 }
 
+std::string InputQueue::pending() const {
+  std::string bytes;
+  for (const auto& chunk : chunks_)
+    bytes.append(chunk.bytes, chunk.written);
+  return bytes;
+}
+
 } // namespace detach::holder

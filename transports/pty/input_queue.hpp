@@ -20,6 +20,7 @@ public:
   bool is_waiting_for_room() const { return !chunks_.empty() && !resume_at_; }
   Deadline resume_at() const { return resume_at_; }
   void write_to(int terminal);
+  std::string pending() const;
 
 private:
   struct Chunk {

@@ -45,4 +45,8 @@ std::string LineFollower::sample(std::string_view screen) {
   return fresh;
 }
 
+std::string LineFollower::given() const {
+  return text_of(given_, 0, std::ssize(given_));
+}
+
 } // namespace detach::holder

@@ -17,6 +17,8 @@ public:
   std::string retire(std::string_view lines);
   /// Takes the screen's finished lines, and returns those that have settled since the last sample.
   std::string sample(std::string_view screen);
+  /// What to construct its successor with.
+  std::string given() const;
   /// Another sample would give more, even if nothing changes.
   bool is_unsettled() const { return given_.size() < sampled_.size(); }
 

@@ -44,6 +44,16 @@ Result<Program> Program::start(const Launch& launch, const Environment& environm
   return Program{std::move(pty), process->id, launch.is_agent};
 }
 
+Program Program::adopt(os::Pty pty, const os::ProcessId& id, bool is_agent) {
+  Program program{std::move(pty), id, is_agent};
+  program.reap();
+  // An image that crashed may have taken the status with it.
+  if (const auto process = os::find_process(id.pid);
+      !program.status_ && (!process || process->id != id))
+    program.status_ = 128 + SIGKILL;
+  return program;
+}
+
 int Program::foreground_group() const {
   return tcgetpgrp(terminal());
 }

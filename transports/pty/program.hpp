@@ -10,8 +10,12 @@ namespace detach::holder {
 class Program {
 public:
   static Result<Program> start(const Launch& launch, const Environment& environment);
+  /// Goes on with a program that an earlier image of this process started.
+  static Program adopt(os::Pty pty, const os::ProcessId& id, bool is_agent);
 
   int terminal() const { return pty_.master.get(); }
+  int terminal_slave() const { return pty_.slave.get(); }
+  bool is_ending() const { return status_ || kill_at_; }
   const os::ProcessId& id() const { return id_; }
   int foreground_group() const;
   /// The terminal edits lines, and so drops what does not fit in one.

@@ -45,7 +45,9 @@ void Readers::wait(Channel channel, const protocol::Wait& request) {
     answer(std::move(channel), protocol::error_line(matcher.error()));
     return;
   }
-  readers_.emplace_back(std::move(channel), Matching{std::move(*matcher)}, after(request.timeout))
+  readers_
+      .emplace_back(std::move(channel), Matching{std::move(*matcher), request},
+                    after(request.timeout))
       .match(strip_styles(terminal_.recent_lines(limits::history_lines + limits::screen_side)));
 }
 
@@ -60,6 +62,42 @@ void Readers::logs(Channel channel, const protocol::Logs& request, const Retaine
 
 void Readers::watch(Channel channel) {
   show_screen(readers_.emplace_back(std::move(channel), Watching{}));
+}
+
+std::vector<CarriedReader> Readers::carry() const {
+  std::vector<CarriedReader> carried;
+  for (const auto& reader : readers_) {
+    auto& next = carried.emplace_back(CarriedChannel::of(reader.channel));
+    next.sends = std::holds_alternative<Sending>(reader.task);
+    next.watches = std::holds_alternative<Watching>(reader.task);
+    if (const auto* following = std::get_if<Following>(&reader.task)) {
+      next.follow = protocol::Logs{following->ansi, true};
+      next.given = following->follower.given();
+    }
+    if (const auto* matching = std::get_if<Matching>(&reader.task)) {
+      next.wait = matching->request;
+      if (reader.deadline)
+        next.wait->timeout = Duration{poll_timeout(reader.deadline)};
+    }
+  }
+  return carried;
+}
+
+void Readers::adopt(const std::vector<CarriedReader>& carried, InputQueue::Ticket input) {
+  for (const auto& old : carried) {
+    auto channel = old.channel.adopt();
+    if (old.wait)
+      wait(std::move(channel), *old.wait);
+    else if (old.watches)
+      watch(std::move(channel));
+    else if (old.sends)
+      answer_when_delivered(std::move(channel), input);
+    else if (old.follow)
+      readers_.emplace_back(std::move(channel),
+                            Following{LineFollower{old.given}, old.follow->ansi});
+    else
+      readers_.emplace_back(std::move(channel));
+  }
 }
 
 bool Readers::show_screen(Reader& reader) const {

@@ -5,6 +5,7 @@
 #include "core/protocol/channel.hpp"
 #include "core/protocol/terminal_requests.hpp"
 #include "core/store/retained_log.hpp"
+#include "transports/pty/handoff.hpp"
 #include "transports/pty/input_queue.hpp"
 #include "transports/pty/line_follower.hpp"
 #include "transports/vt/terminal.hpp"
@@ -26,6 +27,9 @@ public:
   void logs(Channel channel, const protocol::Logs& request, const RetainedLog& log);
 
   void watch(Channel channel);
+  std::vector<CarriedReader> carry() const;
+  /// `input` stands for all that they had sent.
+  void adopt(const std::vector<CarriedReader>& carried, InputQueue::Ticket input);
 
   /// The program has written, and `retired` has left the screen.
   void notice(std::string_view retired);
@@ -46,6 +50,7 @@ private:
   };
   struct Matching {
     LineMatcher matcher;
+    protocol::Wait request;
   };
   struct Following {
     LineFollower follower;

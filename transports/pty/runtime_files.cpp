@@ -20,7 +20,18 @@ Result<RuntimeFiles> RuntimeFiles::create(const Launch& launch) {
   return files;
 }
 
+RuntimeFiles RuntimeFiles::adopt(const Launch& launch, const CarriedFiles& carried) {
+  RuntimeFiles files{launch};
+  files.folder_ = os::adopt(carried.folder);
+  files.listener_ = os::adopt(carried.listener);
+  files.lock_ = os::adopt(carried.lock);
+  files.ssh_agent_ = carried.ssh_agent;
+  best_effort(files.restore());
+  return files;
+}
+
 Result<> RuntimeFiles::restore() {
+  const bool is_starting = !folder_;
   TRY(os::make_folders(socket_.parent_path()));
   auto folder = TRY(os::open_file(socket_.parent_path(), O_PATH | O_DIRECTORY));
   if (folder_) // Its number may be part of the program's SSH_AUTH_SOCK.
@@ -31,7 +42,7 @@ Result<> RuntimeFiles::restore() {
   if (lock_file_ && !os::names_file(*lock_file_, lock_.get())) {
     auto lock = within("another agent still writes to this project", os::try_lock(*lock_file_));
     // A running program stays reachable even if its lock has gone to another.
-    if (lock || !listener_)
+    if (lock || is_starting)
       lock_ = TRY(std::move(lock));
   }
   if (!listener_ || !os::connect_to(socket_))

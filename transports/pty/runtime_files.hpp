@@ -2,13 +2,16 @@
 // so all can be put back.
 #pragma once
 
-#include "transports/holder_protocol.hpp"
+#include "transports/pty/handoff.hpp"
 
 namespace detach::holder {
 
 class RuntimeFiles {
 public:
   static Result<RuntimeFiles> create(const Launch& launch);
+
+  static RuntimeFiles adopt(const Launch& launch, const CarriedFiles& carried);
+  CarriedFiles carry() const { return {folder_.get(), listener_.get(), lock_.get(), ssh_agent_}; }
 
   int listener() const { return listener_.get(); }
   /// Puts back whatever is missing.

@@ -3,7 +3,7 @@
 
 #include "core/os/poll_set.hpp"
 #include "core/protocol/channel.hpp"
-#include "transports/holder_protocol.hpp"
+#include "transports/pty/handoff.hpp"
 
 namespace detach::holder {
 
@@ -15,6 +15,7 @@ public:
   void adopt(Channel channel);
   /// False if the supervisor is too far behind, and it should be tried again later.
   bool publish(const Observation& observation);
+  CarriedChannel carry() const { return CarriedChannel::of(channel_); }
   bool is_linked() const { return static_cast<bool>(channel_); }
   bool has_unsent() const { return channel_.unsent() > 0; }
 

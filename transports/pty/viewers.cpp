@@ -51,6 +51,27 @@ void Viewers::dismiss_all(const protocol::Parting& parting) {
   }
 }
 
+std::vector<CarriedViewer> Viewers::carry() const {
+  std::vector<CarriedViewer> carried;
+  for (const auto& viewer : viewers_)
+    if (viewer.phase != Phase::gone)
+      carried.push_back({CarriedChannel::of(viewer.channel), viewer.request, viewer.turn,
+                         viewer.phase == Phase::skipping, viewer.phase == Phase::parting,
+                         viewer.garbled});
+  return carried;
+}
+
+void Viewers::adopt(const std::vector<CarriedViewer>& carried) {
+  for (const auto& old : carried) {
+    auto& viewer = viewers_.emplace_back(++last_id_, old.channel.adopt(), old.request, old.turn);
+    if (old.skipping || old.parting)
+      viewer.phase = old.parting ? Phase::parting : Phase::skipping;
+    viewer.garbled = old.garbled;
+    viewer.probed = true;
+    last_turn_ = std::max(last_turn_, old.turn);
+  }
+}
+
 void Viewers::paint(Viewer& viewer, bool first_time) {
   if (!first_time)
     viewer.channel.queue_frame(FrameKind::resync);

@@ -4,6 +4,7 @@
 #include "core/protocol/channel.hpp"
 #include "core/protocol/terminal_requests.hpp"
 #include "transports/pty/answer_order.hpp"
+#include "transports/pty/handoff.hpp"
 #include "transports/pty/input_queue.hpp"
 #include "transports/vt/terminal.hpp"
 
@@ -26,6 +27,8 @@ public:
   /// The terminal must already have the size of a viewer that is not read-only.
   void add(Channel channel, const protocol::Attach& request);
   void dismiss_all(const protocol::Parting& parting);
+  std::vector<CarriedViewer> carry() const;
+  void adopt(const std::vector<CarriedViewer>& carried);
   /// Passes on the program's output, and has its queries answered.
   void show(const vt::Effects& effects);
   /// Repaints the viewers whose size has come to be the terminal's again.

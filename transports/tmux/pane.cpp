@@ -19,14 +19,14 @@ Result<holder::Launch> recall_launch(const Path& socket) {
 
 } // namespace
 
-Result<std::pair<os::Fd, Channel>> fork_pane_viewer() {
+Result<std::pair<holder::PaneHost, Channel>> fork_pane_viewer() {
   auto [holders, viewers] = TRY(os::socket_pair());
   const auto child = fork();
   if (child < 0)
     return fail_errno("cannot fork");
+  const auto id_of = [](int pid) { return os::find_process(pid).value_or(os::Process{}).id; };
   if (child > 0)
-    return std::pair{os::open_process(os::find_process(child).value_or(os::Process{}).id),
-                     Channel{std::move(holders)}};
+    return std::pair{holder::PaneHost{id_of(getppid()), id_of(child)}, Channel{std::move(holders)}};
   // Its copies of the holder's other descriptors would keep those open.
   dup2(viewers.get(), 3);
   closefrom(4);

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "core/protocol/channel.hpp"
-#include "transports/holder_protocol.hpp"
+#include "transports/pty/handoff.hpp"
 
 namespace detach::tmux {
 
 /// Gives the pane's terminal to a child, which shows the session in it as any attached client
-/// would. Returns the child's pidfd and the holder's end of its connection.
-Result<std::pair<os::Fd, Channel>> fork_pane_viewer();
+/// would. Returns the holder's end of that client's connection.
+Result<std::pair<holder::PaneHost, Channel>> fork_pane_viewer();
 
 /// The caller's environment, with the variables that describe the pane.
 Environment in_this_pane(Environment environment);

@@ -113,6 +113,14 @@ void Palette::learn(const Osc& answer) {
   store(learned_, answer);
 }
 
+std::vector<std::string> Palette::learned() const {
+  std::vector<std::string> payloads;
+  payloads.reserve(learned_.size());
+  for (const auto& [slot, spec] : learned_)
+    payloads.push_back(color_sequence({slot, spec}).substr(2));
+  return payloads;
+}
+
 std::optional<std::string> Palette::report(int slot) const {
   if (slot > cursor_slot)
     return std::nullopt;

@@ -30,6 +30,8 @@ public:
 
   /// As "rgb:rrrr/gggg/bbbb", or nothing for a slot that the mirror does not keep.
   std::optional<std::string> report(int slot) const;
+  /// What `learn` was given, as OSC payloads.
+  std::vector<std::string> learned() const;
   std::string replay() const;
   std::string undo() const;
 

@@ -34,6 +34,10 @@ public:
   /// Takes the next token off `input`, which must not be empty.
   Token next(std::string_view& input);
   const Csi& csi() const { return csi_; }
+  /// The start of a character or sequence whose rest has not come yet.
+  std::string_view unfinished() const {
+    return state_ == State::ground ? std::string_view{} : held_;
+  }
   /// Gives back the memory of a long string that has ended.
   void trim();
 

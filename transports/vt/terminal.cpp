@@ -199,4 +199,12 @@ std::string Terminal::farewell() const {
   return make_farewell(state_->emulator);
 }
 
+std::string_view Terminal::unfinished() const {
+  return state_->parser.unfinished();
+}
+
+std::vector<std::string> Terminal::learned_colors() const {
+  return state_->emulator.palette().learned();
+}
+
 } // namespace detach::vt

@@ -102,6 +102,11 @@ public:
   /// leave the cursor where it is on the main screen.
   std::string farewell() const;
 
+  // With a snapshot, these two make another mirror of this one.
+  /// What has been fed of a sequence that is not whole yet.
+  std::string_view unfinished() const;
+  std::vector<std::string> learned_colors() const;
+
 private:
   struct State;
   std::unique_ptr<State> state_;

@@ -1,0 +1,101 @@
+// How a holder leaves its image and comes back in another: for an upgrade, and after a crash.
+#include "core/protocol/envelope.hpp"
+#include "core/version.hpp"
+#include "transports/pty/holder.hpp"
+
+#include <fcntl.h>
+
+namespace detach::holder {
+namespace {
+
+/// Long enough that the program sees both sizes.
+constexpr Duration repaint_time = 100ms;
+
+} // namespace
+
+Handoff Holder::essentials() const {
+  return {.launch = launch_,
+          .run = run_,
+          .pty_master = program_.terminal(),
+          .pty_slave = program_.terminal_slave(),
+          .files = {.folder = files_.carry().folder},
+          .pane = pane_};
+}
+
+Result<> Holder::restart(Channel& client, const protocol::Restart& request) {
+  const auto running = os::open_file("/proc/self/exe", O_PATH);
+  if (!request.force && running && os::names_file(request.program, running->get())) {
+    readers_.answer(std::move(client), protocol::ok_line(protocol::Restarted{
+                                           launch_.session_name, false, std::string{version}}));
+    return {};
+  }
+  if (program_.is_ending() || !early_text_.empty() || hold_output_until_)
+    return fail(Code::refused, "{} is starting or ending; try again in a moment",
+                launch_.session_name);
+
+  auto handoff = essentials();
+  handoff.launch.size = terminal_.size();
+  handoff.files = files_.carry();
+  handoff.viewers = viewers_.carry();
+  handoff.terminal = terminal_.snapshot({}) + std::string{terminal_.unfinished()};
+  handoff.learned_colors = terminal_.learned_colors();
+  handoff.observed = observed_;
+  handoff.observed.clients = clients();
+  handoff.input = input_.pending();
+  handoff.readers = readers_.carry();
+  for (const auto& connection : connections_)
+    if (connection)
+      handoff.connections.push_back(CarriedChannel::of(connection));
+  handoff.link = link_.carry();
+  handoff.caller = CarriedChannel::of(client);
+  // The next image has the screen, and writes it to the log again.
+  best_effort(log_.flush(""));
+  mark_changed();
+  return within(fmt::format("{} goes on as it was", launch_.session_name),
+                Result<>{hand_over(request.program, handoff)});
+}
+
+Result<Holder::Resources> Holder::reacquire(const Handoff& handoff) {
+  // Nothing that can fail here is worth the program's life.
+  const auto& launch = handoff.launch;
+  return Resources{
+      TRY(open_signals()), RuntimeFiles::adopt(launch, handoff.files),
+      RetainedLog::open(launch.session_folder).value_or(RetainedLog{launch.session_folder, {}, 0}),
+      Program::adopt({os::adopt(handoff.pty_master), os::adopt(handoff.pty_slave)},
+                     handoff.run.program, launch.is_agent),
+      handoff.run};
+}
+
+void Holder::resume(const Handoff& handoff) {
+  hold_output_until_.reset();
+  agent_starts_until_.reset();
+  pane_ = handoff.pane;
+  if (handoff.terminal) {
+    terminal_.feed(*handoff.terminal, effects_);
+    effects_ = {};
+    for (const auto& color : handoff.learned_colors)
+      terminal_.learn_color(color);
+    observed_ = handoff.observed;
+    tmux_clients_ = observed_.clients;
+  } else {
+    // The mirror is empty, and a change of size is the one request to repaint that programs obey.
+    const auto size = os::terminal_size(program_.terminal()).value_or(launch_.size);
+    terminal_.resize(size, effects_);
+    os::set_terminal_size(program_.terminal(), {size.columns, size.rows + 1});
+    restore_size_at_ = after(repaint_time);
+  }
+  const auto ticket = input_.push(handoff.input);
+  viewers_.adopt(handoff.viewers);
+  readers_.adopt(handoff.readers, ticket);
+  for (const auto& connection : handoff.connections)
+    connections_.push_back(connection.adopt());
+  if (auto link = handoff.link.adopt())
+    link_.adopt(std::move(link));
+  if (auto caller = handoff.caller.adopt())
+    readers_.answer(std::move(caller), protocol::ok_line(protocol::Restarted{
+                                           launch_.session_name, true, std::string{version}}));
+  mark_changed();
+  publish();
+}
+
+} // namespace detach::holder

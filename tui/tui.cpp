@@ -14,6 +14,8 @@ namespace detach::tui {
 namespace {
 
 constexpr Duration parting_time = 1s;
+/// Replies that come in a stream share a frame. A key never waits for one.
+constexpr Duration frame_time = 16ms;
 
 /// Feeds a desk its keys, replies and time, and shows what it draws.
 class Loop {
@@ -59,8 +61,14 @@ private:
     do
       desk_.update();
     while (switchboard_.dial(desk_.calls));
-    screen.show(desk_.draw(screen.size()));
+    const bool draws = poll_.readable(STDIN_FILENO) || is_due(next_frame_);
     poll_.clear();
+    if (draws) {
+      screen.show(desk_.draw(screen.size()));
+      next_frame_ = after(frame_time);
+    } else {
+      poll_.wake_at(next_frame_);
+    }
     poll_.watch(STDIN_FILENO, POLLIN);
     poll_.watch(signals.fd(), POLLIN);
     switchboard_.prepare(poll_);
@@ -99,6 +107,7 @@ private:
   Desk& desk_;
   Switchboard switchboard_;
   os::PollSet poll_;
+  Deadline next_frame_ = after(0s);
   std::optional<int> background_;
 };
 

@@ -56,7 +56,7 @@ std::optional<Process> find_process(int pid) {
       .is_zombie = (field(3) == "Z" || field(3) == "X") && parse_number<int>(field(20)) <= 1,
       .is_stopped = field(3) == "T",
       .ignored_signals = parse_number<std::uint64_t>(field(33)).value_or(0),
-      .wait_status = parse_number<int>(field(52)).value_or(0),
+      .wait_status = parse_number<int>(trim(field(52))).value_or(0),
   };
 }
 

@@ -1,0 +1,95 @@
+#include "providers/outside/suspects.hpp"
+
+#include "core/os/process_table.hpp"
+
+#include <algorithm>
+
+namespace detach {
+namespace {
+
+constexpr std::size_t most_ancestors = 64;
+
+/// Nearest first.
+std::vector<os::Process> ancestors_of(const os::Process& process) {
+  std::vector<os::Process> ancestors;
+  for (auto parent = os::find_process(process.parent); parent && ancestors.size() < most_ancestors;
+       parent = os::find_process(parent->parent))
+    ancestors.push_back(*parent);
+  return ancestors;
+}
+
+/// Whether its terminal is a session's. A terminal that was started from within one is not.
+bool is_managed(const os::Process& process, const std::vector<os::Process>& ancestors) {
+  for (const auto& ancestor : ancestors) {
+    if (ancestor.name == "detach-holder")
+      return true;
+    if (ancestor.session != process.session)
+      break;
+  }
+  return false;
+}
+
+/// A script of the agent's name that runs the agent as its child, in its own job.
+bool wraps(const Suspect& outer, const Suspect& inner) {
+  return outer.provider == inner.provider && outer.process.group == inner.process.group &&
+         inner.tty &&
+         std::ranges::count(ancestors_of(inner.process), outer.process.id, &os::Process::id) > 0 &&
+         !agent_of(outer.provider).sight(outer.process, outer.home, {});
+}
+
+std::optional<Path> terminal_of(const os::Process& process) {
+  auto output = os::process_link(process.id.pid, "fd/1").value_or("");
+  const bool is_terminal =
+      output.native().starts_with("/dev/pts/") || output.native().starts_with("/dev/tty");
+  return is_terminal && process.foreground >= 0 ? std::optional{std::move(output)} : std::nullopt;
+}
+
+} // namespace
+
+std::optional<Suspect> examine_suspect(int pid, const Path& home) {
+  const auto provider = agent_named(os::NameWatch{pid}.name());
+  auto process = provider && os::is_own(pid) ? os::find_process(pid) : std::nullopt;
+  if (!process)
+    return std::nullopt;
+  Suspect suspect{std::move(*process), *provider};
+  suspect.environment = os::environment_of(pid);
+  const Path its_home = suspect.environment.get("HOME").value_or("");
+  if (std::error_code ignored; its_home != home && !equivalent(its_home, home, ignored))
+    return std::nullopt;
+
+  const auto words = os::arguments_of(pid);
+  auto cwd = os::process_link(pid, "cwd");
+  if (words.empty() || !cwd)
+    return std::nullopt;
+  // A script comes after its interpreter and that one's options.
+  auto program = std::ranges::find_if(words, [](const auto& word) {
+    return agent_named(Path{word}.filename().native()).has_value();
+  });
+  program = program != words.end() ? program : words.begin();
+  suspect.program = *program;
+  suspect.arguments = {program + 1, words.end()};
+  // A program that sets its title leaves empty words in the place of the rest.
+  if (std::ranges::all_of(suspect.arguments, &std::string::empty))
+    suspect.arguments.clear();
+  suspect.line = read_command_line(*provider, suspect.arguments);
+  suspect.home = agent_of(*provider).home(suspect.environment, *cwd);
+  std::error_code missing;
+  auto chosen = std::filesystem::canonical(*cwd / suspect.line.folder.value_or(""), missing);
+  suspect.cwd = missing ? std::move(*cwd) : std::move(chosen);
+  suspect.tty = terminal_of(suspect.process);
+  return suspect;
+}
+
+bool is_outsider(const Suspect& suspect, const std::vector<Suspect>& all) {
+  if (suspect.line.role != CommandLine::Role::interactive || !suspect.tty)
+    return false;
+  const auto ancestors = ancestors_of(suspect.process);
+  const auto disqualifies = [&](const Suspect& other) {
+    if (std::ranges::count(ancestors, other.process.id, &os::Process::id) > 0)
+      return !wraps(other, suspect);
+    return wraps(suspect, other);
+  };
+  return !is_managed(suspect.process, ancestors) && std::ranges::none_of(all, disqualifies);
+}
+
+} // namespace detach

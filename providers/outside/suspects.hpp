@@ -1,0 +1,29 @@
+// The processes that bear an agent's name, and which of them are agents that someone sits at.
+#pragma once
+
+#include "providers/outside/command_line.hpp"
+
+namespace detach {
+
+/// It holds an environment, with its secrets, so it is not kept.
+struct Suspect {
+  os::Process process;
+  ProviderKind provider = ProviderKind::claude;
+  Path program;
+  /// Without the program and its interpreter.
+  Words arguments;
+  CommandLine line;
+  Environment environment;
+  Path cwd;
+  /// The agent's config folder.
+  Path home;
+  std::optional<Path> tty;
+};
+
+/// Nothing unless `pid` bears an agent's name, is this user's, and has `home` for its HOME.
+std::optional<Suspect> examine_suspect(int pid, const Path& home);
+
+/// Whether `suspect` is interactive, and no session's, no wrapper, and no other agent's child.
+bool is_outsider(const Suspect& suspect, const std::vector<Suspect>& all);
+
+} // namespace detach

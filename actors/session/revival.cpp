@@ -1,5 +1,6 @@
 #include "actors/session/revival.hpp"
 
+#include "actors/session/rescue.hpp"
 #include "core/encoding.hpp"
 #include "core/session/names.hpp"
 #include "core/session/project.hpp"
@@ -16,32 +17,6 @@ namespace detach {
 namespace {
 
 constexpr std::array agents{ProviderKind::claude, ProviderKind::codex};
-
-/// The caller's secrets with the session's own settings.
-Environment environment_for(const Meta& meta, const protocol::Caller& caller) {
-  auto environment = environment_of(caller);
-  // Their absence is a setting too.
-  environment.unset("CLAUDE_CONFIG_DIR");
-  environment.unset("CODEX_HOME");
-  for (const auto& setting : meta.settings) {
-    const auto name = setting.substr(0, setting.find('='));
-    const auto value = setting.substr(std::min(setting.size(), name.size() + 1));
-    const auto callers = environment.get(name);
-    // Programs move between runs, so the caller knows better where they are.
-    if (name == "PATH" && callers && callers != value)
-      environment.set(name, *callers + ':' + value);
-    else if (!callers || !name.ends_with("_BIN"))
-      environment.set(name, value);
-  }
-  return environment;
-}
-
-Result<> check_unused(const Conversation& conversation) {
-  if (!store_of(conversation.provider).is_in_use(conversation))
-    return {};
-  return fail(Code::refused, "another {} process has conversation {} open; quit that one first",
-              name_of(conversation.provider), conversation.id);
-}
 
 /// Mends the agent's files from the checkpoint in the session `keeper`, if it has one.
 Result<Words> mend(const Paths& paths, const Meta& meta, const Path& keeper, bool insists) {
@@ -105,23 +80,17 @@ Result<Invocation> invoke_again(const Paths& paths, const Meta& meta, Environmen
     return provider.invoke({{}, meta.cwd, std::move(environment)});
   // A missing agent is found out before anything is written.
   TRY(provider.invoke({meta.arguments, meta.cwd, environment}));
-  const auto resume = TRY(prepare_conversation(paths, meta, insists, notes));
+  // One that was started without detach never had detach's defaults.
+  LaunchWishes wishes{meta.arguments, meta.cwd, std::move(environment)};
+  wishes.unattended = !meta.origin;
+  if (meta.origin && meta.origin->unresolved && !meta.conversation)
+    notes.push_back(fall_back(meta, wishes));
+  else
+    wishes.resume = TRY(prepare_conversation(paths, meta, insists, notes));
   if (!meta.withheld.empty())
     notes.push_back(fmt::format("left out {}, whose value looked secret and was not saved",
                                 join(meta.withheld, ", ")));
-  return provider.invoke({meta.arguments, meta.cwd, std::move(environment), resume});
-}
-
-/// The session with the newest checkpoint of that conversation.
-std::optional<std::pair<Path, Manifest>> find_keeper(const Paths& paths, const std::string& id) {
-  std::optional<std::pair<Path, Manifest>> newest;
-  for (const auto provider : {ProviderKind::claude, ProviderKind::codex, ProviderKind::shell})
-    for (const auto& session : os::list_folder(paths.sessions(provider)))
-      if (auto manifest = load_manifest(checkpoint_folder(session, id));
-          manifest && manifest->provider != ProviderKind::shell &&
-          (!newest || manifest->created_at > newest->second.created_at))
-        newest = {session, std::move(*manifest)};
-  return newest;
+  return provider.invoke(std::move(wishes));
 }
 
 void use_home(Environment& environment, const Conversation& conversation) {
@@ -144,6 +113,45 @@ Result<Meta> draft_for(Conversation conversation, const Path& cwd, const protoco
 }
 
 } // namespace
+
+Environment environment_for(const Meta& meta, const protocol::Caller& caller) {
+  auto environment = environment_of(caller);
+  // Their absence is a setting too.
+  environment.unset("CLAUDE_CONFIG_DIR");
+  environment.unset("CODEX_HOME");
+  for (const auto& setting : meta.settings) {
+    const auto name = setting.substr(0, setting.find('='));
+    const auto value = setting.substr(std::min(setting.size(), name.size() + 1));
+    const auto callers = environment.get(name);
+    // Programs move between runs, so the caller knows better where they are.
+    if (name == "PATH" && callers && callers != value)
+      environment.set(name, *callers + ':' + value);
+    else if (!callers || !name.ends_with("_BIN"))
+      environment.set(name, value);
+  }
+  return environment;
+}
+
+Result<> check_unused(const Conversation& conversation) {
+  if (!store_of(conversation.provider).is_in_use(conversation))
+    return {};
+  return fail(Code::refused, "another {} process has conversation {} open; quit that one first{}",
+              name_of(conversation.provider), conversation.id,
+              conversation.provider == ProviderKind::codex
+                  ? " (Codex's shared daemon lets go a minute after its client)"
+                  : "");
+}
+
+std::optional<std::pair<Path, Manifest>> find_keeper(const Paths& paths, const std::string& id) {
+  std::optional<std::pair<Path, Manifest>> newest;
+  for (const auto provider : {ProviderKind::claude, ProviderKind::codex, ProviderKind::shell})
+    for (const auto& session : os::list_folder(paths.sessions(provider)))
+      if (auto manifest = load_manifest(checkpoint_folder(session, id));
+          manifest && manifest->provider != ProviderKind::shell &&
+          (!newest || manifest->created_at > newest->second.created_at))
+        newest = {session, std::move(*manifest)};
+  return newest;
+}
 
 Result<Revived> revive(const Paths& paths, const Meta& ended, protocol::Caller caller, bool insists,
                        const Config& config) {

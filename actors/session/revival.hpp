@@ -3,8 +3,16 @@
 
 #include "actors/session/launch.hpp"
 #include "core/protocol/keeping_requests.hpp"
+#include "core/store/manifest.hpp"
 
 namespace detach {
+
+/// The caller's secrets with the session's own settings.
+Environment environment_for(const Meta& meta, const protocol::Caller& caller);
+/// Refuses a conversation that any process has open.
+Result<> check_unused(const Conversation& conversation);
+/// The folder of the session with the newest checkpoint of that conversation.
+std::optional<std::pair<Path, Manifest>> find_keeper(const Paths& paths, const std::string& id);
 
 struct Revived {
   Meta meta;

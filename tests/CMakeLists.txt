@@ -9,6 +9,10 @@ target_compile_definitions(test_main PUBLIC DETACH_SOURCE_DIR="${PROJECT_SOURCE_
                                             DETACH_BUILD_DIR="${PROJECT_BINARY_DIR}"
                                             DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 
+# For add_suite. Each run gets a fresh lab, which is left for whoever wants to see why it failed.
+set(in_lab LABELS real-agents LAUNCHER sh -c [[rm -rf "$1" && exec "$0" "$@"]]
+    ${PROJECT_SOURCE_DIR}/tests/lab/lab ${CMAKE_CURRENT_BINARY_DIR}/lab/@TEST@)
+
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite IN LISTS suites)
   cmake_path(GET suite PARENT_PATH folder)

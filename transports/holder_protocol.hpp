@@ -161,10 +161,12 @@ struct Viewed {
   std::optional<int> clients;
   /// Of someone who is about to attach.
   std::optional<Path> ssh_auth_sock;
+  std::optional<std::string> inside;
 
   static void fields(auto& self, auto&& field) {
     field("clients", self.clients);
     field("ssh_auth_sock", self.ssh_auth_sock);
+    field("inside", self.inside);
   }
 };
 

@@ -38,7 +38,7 @@ public:
   virtual void show(const Record& record) = 0;
 
   /// A connection that takes one attach request, as a holder's would.
-  virtual Result<Channel> open_viewer(std::string_view identifier) = 0;
+  virtual Result<Channel> open_viewer(std::string_view identifier, const Run& run) = 0;
   // These two leave alone what is not marked as that session's.
   virtual void kick(std::string_view identifier, Done done) = 0;
   virtual void remove(std::string_view identifier, Done done) = 0;

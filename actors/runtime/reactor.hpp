@@ -15,7 +15,7 @@ using Task = std::function<void()>;
 /// Cancels what it stands for when it is dropped.
 using Subscription = std::shared_ptr<void>;
 
-/// Runs `task` when the last copy is dropped.
+/// Runs `task` when the last copy is dropped. It points nowhere, so it tests as false while held.
 Subscription on_drop(Task task);
 
 /// Tasks run on the reactor's thread, and must do no more than send a message.

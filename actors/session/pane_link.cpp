@@ -66,13 +66,13 @@ void PaneLink::kick(Task then) {
   multiplexer_->kick(identifier_, back_in_actor(std::move(then)));
 }
 
-void PaneLink::attach(const Call& call) {
-  scope_.offload(
-      [multiplexer = multiplexer_, name = identifier_] { return multiplexer->open_viewer(name); },
-      [call](Result<Channel> viewer) {
-        if (call.check(viewer))
-          call.hand_over(std::move(*viewer));
-      });
+void PaneLink::attach(const Call& call, const Run& run) {
+  scope_.offload([multiplexer = multiplexer_, name = identifier_,
+                  run] { return multiplexer->open_viewer(name, run); },
+                 [call](Result<Channel> viewer) {
+                   if (call.check(viewer))
+                     call.hand_over(std::move(*viewer));
+                 });
 }
 
 } // namespace detach

@@ -29,7 +29,7 @@ public:
   /// Ends the tmux session of a run that is over.
   void remove(Task then);
   void kick(Task then);
-  void attach(const Call& call);
+  void attach(const Call& call, const Run& run);
 
 private:
   /// A callback for the multiplexer's thread. `then` runs in the actor, once, and also if the

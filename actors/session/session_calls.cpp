@@ -109,9 +109,12 @@ Result<> Session::reach_terminal(const Call& call, int attempt) {
 Result<> Session::reach_pane(const Call& call) {
   const bool attaches = call.op() == Attach::op;
   const auto request = attaches ? TRY(call.as<Attach>()) : Attach{.alone = true};
-  const auto finish = [=, this] { attaches ? pane_.attach(call) : call.succeed(); };
-  if (!request.read_only && request.ssh_auth_sock)
-    link_.send(holder::Viewed{.ssh_auth_sock = request.ssh_auth_sock});
+  const auto finish = [=, this] {
+    attaches ? pane_.attach(call, facts_.stored.run.value_or(Run{})) : call.succeed();
+  };
+  if (attaches)
+    link_.send(holder::Viewed{
+        {}, request.read_only ? std::nullopt : request.ssh_auth_sock, request.inside});
   pane_.recheck([=, this] {
     if (facts_.pane != PaneEvidence::ours && facts_.pane != PaneEvidence::wrong_token)
       call.fail(refuse(Action::attach, summary_.record));

@@ -114,9 +114,9 @@ void Session::launched(const Run& run, bool attaching) {
   pane_.show(listing().record);
   reply_.launched = true;
   check_logout(run.holder.pid, [this, attaching, started_at = run.started_at] {
-    // Someone who attaches sees for themselves how the start goes.
+    // Someone who attaches sees for themselves how the start goes, unless tmux would keep them.
     const bool is_agent = facts_.meta().provider != ProviderKind::shell;
-    const bool is_awaited = is_agent && !attaching;
+    const bool is_awaited = is_agent && (!attaching || pane_);
     if (is_agent)
       await([=, this] { return confirm_start(is_awaited); },
             started_at + (is_first_run_ ? silent_start_time : silent_resume_time));

@@ -67,6 +67,7 @@ private:
   Result<> dispatch(const Call& call);
   Result<> with_session(const Call& call, Continuation then);
   Result<> route(const Call& call, const Summary& session) const;
+  const std::string& listing_line(const Summary& summary);
   Result<> list(const Call& call);
   Result<> start(const Call& call);
   /// Runs `make` on a worker, with fresh settings, and starts the session that it plans.

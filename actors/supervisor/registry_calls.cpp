@@ -69,6 +69,13 @@ Result<> Registry::route(const Call& call, const Summary& session) const {
   return {};
 }
 
+const std::string& Registry::listing_line(const Summary& summary) {
+  auto& line = lines_[summary.meta.session_name];
+  if (line.empty())
+    line = item_line(Listing::of(summary));
+  return line;
+}
+
 Result<> Registry::list(const Call& call) {
   const auto wanted = TRY(call.as<List>()).provider;
   std::string lines;
@@ -76,9 +83,7 @@ Result<> Registry::list(const Call& call) {
     for (const auto& [identifier, summary] : directory_) {
       if (summary.meta.provider != provider || wanted.value_or(provider) != provider)
         continue;
-      auto& line = lines_[identifier];
-      if (line.empty())
-        line = item_line(Listing::of(summary));
+      const auto& line = listing_line(summary);
       lines += lines.empty() ? line : '\n' + line;
     }
   call.write(std::move(lines));
@@ -134,7 +139,7 @@ Result<> Registry::subscribe(const Call& call) {
                          std::optional<std::string> identifier) {
     for (const auto& [name, summary] : directory_)
       if (listings && identifier.value_or(name) == name)
-        call.write(item_line(Listing::of(summary)));
+        call.write(listing_line(summary));
     call.write(item_line(Nothing{}));
     subscribers_.push_back({call, std::move(identifier), listings});
   };

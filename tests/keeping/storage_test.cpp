@@ -1,5 +1,6 @@
 // export, import, storage, cleanup and delete.
 #include "providers/checkpoint/archive.hpp"
+#include "providers/checkpoint/recovery.hpp"
 #include "tests/keeping/power_cut.hpp"
 #include "tests/mock_agent/mock_agent.hpp"
 #include "tests/support/terminal.hpp"
@@ -83,6 +84,26 @@ TEST_CASE("an import that is not what export makes is refused, and leaves nothin
   CHECK(there.ok({"list", "--json"}).empty());
   CHECK_FALSE(os::exists(there.home / ".claude"));
   CHECK(os::list_folder(there.paths().scratch()).empty());
+}
+
+TEST_CASE("what format 1 stored opens whole") {
+  const AgentSandbox box;
+  const Path stored = DETACH_SOURCE_DIR "/tests/keeping/format-1";
+  const auto folder = box.paths().sessions(ProviderKind::claude) / "detach-claude-old";
+  must(os::make_folders(folder.parent_path()));
+  fs::copy(stored / "session", folder, fs::copy_options::recursive);
+  const auto record = box.record("An old one");
+  CHECK(record.text("effective_status") == "stopped");
+  CHECK(record.text("model") == "mock-claude");
+  CHECK(record.number("exit_status") == 143);
+  CHECK(box.ok({"logs", "old"}) == Containing{"ACK kept @files"});
+  const auto id = record.text("agent_session_id");
+  CHECK(must(checkpoint::verify(checkpoint_folder(folder, id), ProviderKind::claude, id))
+            .manifest.archives.size() == 1);
+
+  box.ok({"import", stored / "export.tar.zst", "--project", "."});
+  box.ok({"resume", "-d", id});
+  CHECK(strings_in(box.launch()["earlier_prompts"]) == Words{"kept @files"});
 }
 
 TEST_CASE("cleanup takes only fully measured stopped and orphaned sessions, and follows no link") {

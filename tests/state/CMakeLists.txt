@@ -1,2 +1,2 @@
 include(../support/suite.cmake)
-add_suite(state)
+add_suite(state BOTH_TRANSPORTS)

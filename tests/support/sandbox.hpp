@@ -74,4 +74,9 @@ private:
   std::vector<os::Process> elders_;
 };
 
+/// `TEST_CASE("..." * native_only())`, for what docs/tmux.md lists as different under tmux.
+inline doctest::skip native_only() {
+  return {Sandbox::transport() != "pty"};
+}
+
 } // namespace detach::test

@@ -13,8 +13,8 @@ App::App(const Sandbox& box, std::string name, Words options)
   mkfifo((folder_ / "orders").c_str(), 0600);
   orders_ = must(os::open_file(folder_ / "orders", O_RDWR));
   options.insert(options.begin(), {"spawn", name_});
-  options.insert(options.end(),
-                 {"--", "python3", "-IS", Path{DETACH_SOURCE_DIR} / "tests/terminal/app.py", folder_});
+  options.insert(options.end(), {"--", "python3", "-IS",
+                                 Path{DETACH_SOURCE_DIR} / "tests/terminal/app.py", folder_});
   box.ok(options);
   print("");
 }
@@ -49,6 +49,10 @@ Terminal App::attach(TerminalOptions options, const Words& flags) const {
   REQUIRE(eventually([&] { return terminal.received().contains("\x1b[c"); }));
   if (answers_at_once)
     terminal.await_reading();
+  // A tmux client attaches a moment after its terminal has.
+  if (Sandbox::transport() == "tmux")
+    REQUIRE(eventually(
+        [&] { return terminal.mode(1049) && box_.record(name_).number("clients") > 0; }));
   return terminal;
 }
 
@@ -62,7 +66,12 @@ std::string App::input_up_to(std::string_view ending) const {
 }
 
 bool App::comes_to_size(std::string_view size) const {
-  return eventually([&] { return sizes().ends_with(fmt::format("{} ", size)); });
+  // tmux keeps a row for its bar.
+  const auto sides = split(size, 'x');
+  const int rows =
+      parse_number<int>(sides[1]).value() -
+      (Sandbox::transport() == "tmux" && box_.record(name_).number("clients") > 0 ? 1 : 0);
+  return eventually([&] { return sizes().ends_with(fmt::format("{}x{} ", sides[0], rows)); });
 }
 
 void leave(Terminal& terminal) {

@@ -27,11 +27,13 @@ TEST_CASE("a session outlives its terminal") {
   Terminal second{box, {"detach", "attach", "job"}};
   CHECK(second.shows("ready\nwhile away\nwhile away\n"));
   leave(second);
-  CHECK(second.screen() == Containing{"while away\n\n[detached from detach-shell-job]\n"});
+  CHECK(second.screen() == Containing{(box.transport() == "pty" ? "while away\n\n" : "") +
+                                      std::string{"[detached from detach-shell-job]\n"}});
   CHECK(is_running(program));
 }
 
-TEST_CASE("reattaching restores the rows and the cursor over a terminal full of text") {
+TEST_CASE("reattaching restores the rows and the cursor over a terminal full of text" *
+          native_only()) {
   Sandbox box;
   App app{box};
   app.print(numbered(1, 200, "\r\n") + "\x1b[2J\x1b[3;1H");
@@ -43,7 +45,7 @@ TEST_CASE("reattaching restores the rows and the cursor over a terminal full of 
   CHECK(terminal.history().starts_with(numbered(901, 960, " of the shell's own\n")));
 }
 
-TEST_CASE("each new terminal gets the history once, without the program's help") {
+TEST_CASE("each new terminal gets the history once, without the program's help" * native_only()) {
   Sandbox box;
   App app{box};
   app.print(numbered(1, 500, "\r\n"));
@@ -58,7 +60,7 @@ TEST_CASE("each new terminal gets the history once, without the program's help")
   CHECK(app.input().empty());
 }
 
-TEST_CASE("history is bounded by its setting, 10,000 lines at first") {
+TEST_CASE("history is bounded by its setting, 10,000 lines at first" * native_only()) {
   Sandbox box;
   int kept = 10'000;
   SUBCASE("by default") {}
@@ -73,7 +75,7 @@ TEST_CASE("history is bounded by its setting, 10,000 lines at first") {
   CHECK((trim(terminal.history()) == numbered(12'000 - 22 - kept, 12'000) + "end"));
 }
 
-TEST_CASE("output reaches an attached terminal byte for byte") {
+TEST_CASE("output reaches an attached terminal byte for byte" * native_only()) {
   Sandbox box;
   App app{box};
   auto terminal = app.attach();
@@ -84,7 +86,7 @@ TEST_CASE("output reaches an attached terminal byte for byte") {
   CHECK(visible(terminal.received()) == Containing{visible(odd)});
 }
 
-TEST_CASE("modes set long ago hold in a new terminal, and a paste arrives as one") {
+TEST_CASE("modes set long ago hold in a new terminal, and a paste arrives as one" * native_only()) {
   Sandbox box;
   App app{box};
   app.print(full_screen_modes);
@@ -101,7 +103,7 @@ TEST_CASE("modes set long ago hold in a new terminal, and a paste arrives as one
   CHECK(app.input_up_to("\x1b[201~") == visible(paste));
 }
 
-TEST_CASE("every way of leaving gives the terminal back as it was") {
+TEST_CASE("every way of leaving gives the terminal back as it was" * native_only()) {
   Sandbox box;
   App app{box};
   app.print(std::string{full_screen_modes} + "\x1b[>5u");
@@ -170,7 +172,7 @@ TEST_CASE("the cursor's shape is the user's unless the program sets one") {
   CHECK_FALSE(second.answer_to(ask_cursor_shape).contains("4 q"));
 }
 
-TEST_CASE("the detach key works in every encoding, and the program never sees it") {
+TEST_CASE("the detach key works in every encoding, and the program never sees it" * native_only()) {
   Sandbox box;
   box.environment.set("DETACH_DOUBLE_TAP_MS", "0");
   App app{box};
@@ -244,7 +246,7 @@ TEST_CASE("a client that is stopped and continued takes the terminal again") {
   }));
 }
 
-TEST_CASE("a paste cannot detach, and does not disable the key") {
+TEST_CASE("a paste cannot detach, and does not disable the key" * native_only()) {
   Sandbox box;
   App app{box};
   auto terminal = app.attach();
@@ -274,7 +276,8 @@ TEST_CASE("Ctrl-Z leaves no program waiting for a shell that is not there") {
   CHECK(terminal.shows("continued\ncontinued\n"));
 }
 
-TEST_CASE("a small viewer leaves the size alone, and a small writer only borrows it") {
+TEST_CASE("a small viewer leaves the size alone, and a small writer only borrows it" *
+          native_only()) {
   Sandbox box;
   App app{box, "app", {"--size", "160x40"}};
   auto desktop = app.attach({.size{160, 40}});
@@ -298,7 +301,7 @@ TEST_CASE("a small viewer leaves the size alone, and a small writer only borrows
   CHECK(occurrences(desktop.history(), "seen by both") == 1);
 }
 
-TEST_CASE("a viewer that grows to the session's size is repainted") {
+TEST_CASE("a viewer that grows to the session's size is repainted" * native_only()) {
   Sandbox box;
   App app{box};
   auto viewer = app.attach({.size{20, 24}}, {"--read-only"});
@@ -309,7 +312,7 @@ TEST_CASE("a viewer that grows to the session's size is repainted") {
   CHECK(viewer.screen() == Containing{std::string(59, ' ') + "far right"});
 }
 
-TEST_CASE("a real pager can be left, rejoined at another size, and quit") {
+TEST_CASE("a real pager can be left, rejoined at another size, and quit" * native_only()) {
   Sandbox box;
   write_file(box.project / "text", numbered(1, 500, " of the text\n"));
   Terminal first{box, {"detach", "--", "sh", "-c", "echo before; less text; cat"}};
@@ -325,7 +328,7 @@ TEST_CASE("a real pager can be left, rejoined at another size, and quit") {
   CHECK(eventually([&] { return second.screen() == "before\n"; }));
 }
 
-TEST_CASE("only attaching and typing take the size") {
+TEST_CASE("only attaching and typing take the size" * native_only()) {
   Sandbox box;
   App app{box};
   auto first = app.attach({.size{100, 30}});

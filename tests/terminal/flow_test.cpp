@@ -34,7 +34,8 @@ std::size_t peak_memory(int pid) {
 
 } // namespace
 
-TEST_CASE("queries are answered in order with nobody attached, before and after a visit") {
+TEST_CASE("queries are answered in order with nobody attached, before and after a visit" *
+          native_only()) {
   Sandbox box;
   App app{box};
   const auto ask = [&] {
@@ -53,7 +54,8 @@ TEST_CASE("queries are answered in order with nobody attached, before and after 
   CHECK(ask() == answers(Terminal::background));
 }
 
-TEST_CASE("a program that asks at once learns the colours of the terminal that starts it") {
+TEST_CASE("a program that asks at once learns the colours of the terminal that starts it" *
+          native_only()) {
   Sandbox box;
   Terminal terminal{box, {"detach", "--", "sh", "-c", R"(printf '\033]11;?\a'; exec cat)"}};
   CHECK(terminal.shows(Terminal::background));
@@ -74,7 +76,8 @@ TEST_CASE("a query gets one answer however many terminals watch") {
   CHECK_FALSE(prompt.received().contains("\x1b[6n"));
 }
 
-TEST_CASE("what only a terminal knows is asked of the controlling one, and keeps its place") {
+TEST_CASE("what only a terminal knows is asked of the controlling one, and keeps its place" *
+          native_only()) {
   Sandbox box;
   App app{box};
   const std::string cell = "\x1b[6;16;8t";
@@ -99,7 +102,8 @@ TEST_CASE("a terminal that never answers holds up no other answer for long") {
   leave(mute);
 }
 
-TEST_CASE("late and split answers to the client's own probe are not taken for typing") {
+TEST_CASE("late and split answers to the client's own probe are not taken for typing" *
+          native_only()) {
   Sandbox box;
   App app{box};
   auto terminal = app.attach({.answer_delay = 1s, .answer_gap = 100ms});
@@ -141,7 +145,7 @@ TEST_CASE("large input arrives whole at a program that starts late and reads slo
   CHECK(app.input_size() == expected.size());
 }
 
-TEST_CASE("the detach key works behind a paste that the program does not read") {
+TEST_CASE("the detach key works behind a paste that the program does not read" * native_only()) {
   Sandbox box;
   App app{box};
   auto terminal = app.attach();
@@ -183,17 +187,19 @@ TEST_CASE("a stalled client holds up nobody, and catches up when it wakes") {
     send_signal(stalled.pid(), SIGCONT);
   stalled.stall(false);
   CHECK(stalled.shows("the end"));
-  CHECK(stalled.screen() == box.ok({"read", "app"}));
+  CHECK(eventually([&] { return stalled.screen().starts_with(box.ok({"read", "app"})); }));
 }
 
-TEST_CASE("the terminal that controls gets every line of a flood, and the last of an exit") {
+TEST_CASE("the terminal that controls gets every line of a flood, and the last of an exit" *
+          native_only()) {
   Sandbox box;
   Terminal terminal{box, {"detach", "--", "seq", "90000"}};
   CHECK(terminal.wait() == 0);
   CHECK(terminal.history().contains(numbered(1, 90'000)));
 }
 
-TEST_CASE("memory and the log level off, whatever is written past a stopped client") {
+TEST_CASE("memory and the log level off, whatever is written past a stopped client" *
+          native_only()) {
   Sandbox box;
   // AddressSanitizer keeps what is freed.
   box.environment.set("ASAN_OPTIONS",

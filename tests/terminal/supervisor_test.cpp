@@ -54,7 +54,7 @@ TEST_CASE("twenty first commands at once start one supervisor") {
   CHECK(box.processes("cat").size() == 1);
 }
 
-TEST_CASE("a killed supervisor comes back unasked, and clients lose no byte") {
+TEST_CASE("a killed supervisor comes back unasked, and clients lose no byte" * native_only()) {
   Sandbox box;
   App app{box};
   auto terminal = app.attach();
@@ -172,7 +172,7 @@ TEST_CASE("a state root too long for a socket address works") {
   check_responds(box, "job", "far away");
 }
 
-TEST_CASE("a Python script can speak the protocol") {
+TEST_CASE("a Python script can speak the protocol" * native_only()) {
   Sandbox box;
   const auto socket = box.ok({"socket"});
   const auto outcome = box.run({"python3", "-IS", script, std::string{trim(socket)}});
@@ -269,7 +269,7 @@ TEST_CASE("stop ends what ignores it and what left the process group, even after
   CHECK(eventually([&] { return box.processes("detach-holder").empty(); }));
 }
 
-TEST_CASE("a holder reaps the orphans that it inherits") {
+TEST_CASE("a holder reaps the orphans that it inherits" * native_only()) {
   Sandbox box;
   box.ok({"spawn", "job", "sh", "-c", "for i in $(seq 100); do (true &); done; echo up; exec cat"});
   box.ok({"wait", "job", "--match", "up", "--timeout", "30s"});

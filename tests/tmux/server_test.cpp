@@ -79,6 +79,21 @@ TEST_CASE("one control client serves every query, and is replaced with its super
   CHECK(box.reaches("job", "clients", "0"));
 }
 
+TEST_CASE("the server outlives supervisors in quick succession, but not the last session") {
+  const TmuxSandbox box;
+  box.ok({"spawn", "job", "--", "cat"});
+  const int server = box.server_pid();
+  for (int round = 0; round < 12; ++round) {
+    kill_process(box.daemon_pid());
+    box.ok({"run", "job", "hello"});
+  }
+  box.ok({"stop", "job"});
+  box.ok({"delete", "--force", "job"});
+  CHECK(is_running(server));
+  box.ok({"daemon", "stop"});
+  CHECK(ends(server));
+}
+
 TEST_CASE("a pane outlasts its program, until the session is resumed or deleted") {
   const TmuxSandbox box;
   box.ok({"spawn", "job", "--", "sh", "-c", "read line; echo last words; exit 3"});

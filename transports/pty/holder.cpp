@@ -248,7 +248,8 @@ void Holder::publish() {
   auto observation = observed_;
   observation.version = version;
   observation.clients = clients();
-  observation.viewed_from = viewers_.outer_sessions();
+  if (!pane_)
+    observation.viewed_from = viewers_.outer_sessions();
   observation.screen = terminal_.screen_rows(true);
   observation.cursor_row = terminal_.cursor().row;
   observation.cursor_column = terminal_.cursor().column;

@@ -59,8 +59,7 @@ Result<int> start_in_pane(const Path& meeting) {
 }
 
 Result<int> resume(std::string_view state, std::string_view crashes) {
-  // After a crash it was started as /proc/self/exe, and would be called "exe".
-  prctl(PR_SET_NAME, "detach-holder");
+
   auto handoff = TRY(read_handoff(os::adopt(parse_number<int>(state).value_or(-1)).get()));
   const auto launch = handoff.launch;
   return hold(launch, TRY(Holder::reacquire(handoff)), parse_number<int>(crashes).value_or(0),
@@ -68,6 +67,8 @@ Result<int> resume(std::string_view state, std::string_view crashes) {
 }
 
 Result<int> run(const Words& words) {
+  // Started through /proc, it would be called "exe".
+  prctl(PR_SET_NAME, "detach-holder");
   if (words.size() == 2 && words[0] == shell_flag) {
     fmt::print(stderr, "detach: {}\n", tmux::become_shell(words[1]).error().message);
     return 1;

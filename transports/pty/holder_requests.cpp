@@ -112,6 +112,11 @@ void Holder::obey(std::string_view command) {
 void Holder::note_viewers(const Viewed& news) {
   if (news.ssh_auth_sock)
     files_.use_ssh_agent(*news.ssh_auth_sock);
+  // tmux does not say who has left, so they count until all have.
+  if (news.clients == 0)
+    observed_.viewed_from.clear();
+  if (news.inside)
+    observed_.viewed_from.push_back(*news.inside);
   if (news.clients > tmux_clients_)
     observed_.attached_at = now();
   tmux_clients_ = news.clients.value_or(tmux_clients_);

@@ -84,8 +84,9 @@ std::string open_pane(const holder::Launch& launch, const Pane* earlier, const P
     target = quote(earlier->id);
     command = fmt::format("respawn-pane -k -t {} {}", target, program);
   }
-  const auto shell = fmt::format("exec {} {} {}", shell_quote(holder.native()), holder::shell_flag,
-                                 shell_quote(launch.paths.holder_socket(name).native()));
+  const auto shell =
+      fmt::format(R"(test -x {0} && exec {0} {1} {2}; exec /bin/sh)", shell_quote(holder.native()),
+                  holder::shell_flag, shell_quote(launch.paths.holder_socket(name).native()));
   return fmt::format("{0} ; set -t {1} @detach_session {2} ; set -t {1} default-command {3} ; set "
                      "-p -t {1} remain-on-exit on ; "
                      "set -p -t {1} @detach_agent {4:d} ; set -p -t {1} @detach_token {5}",

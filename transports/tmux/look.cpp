@@ -8,7 +8,10 @@
 namespace detach::tmux {
 namespace {
 
+/// The hook ends a server that has only the supervisor's session left, and no supervisor. The
+/// obvious `destroy-unattached` crashes tmux 3.3a and 3.6a when one client follows another closely.
 constexpr std::string_view base = R"(
+set-hook -g client-detached { if -F '#{==:#{S:#S #{session_attached}},_detach 0}' kill-server }
 set -g default-shell /bin/sh
 set -s default-terminal tmux-256color
 set -s escape-time 10

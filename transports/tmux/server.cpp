@@ -14,7 +14,7 @@ constexpr std::string_view terminal_features =
     "256,RGB,bpaste,ccolour,clipboard,cstyle,extkeys,focus,mouse,overline,strikethrough,sync,title,"
     "usstyle,hyperlinks";
 
-/// The running server's own binary, since a client must be of the same release.
+/// A running process's own binary: of the same release, and there even if it has been deleted.
 Path program_of(int pid) {
   return fmt::format("/proc/{}/exe", pid);
 }
@@ -72,7 +72,8 @@ std::optional<int> Server::running_pid() const {
 }
 
 Result<> Server::connect(const Path& program, bool may_start) {
-  // Its pane is dead at once, and the session goes with the client: it keeps no server alive.
+  // The pane is dead at once, so the session costs no process.
+  const auto target = fmt::format("={}:", own_session);
   Words arguments{"-C",
                   "new-session",
                   "-A",
@@ -85,11 +86,9 @@ Result<> Server::connect(const Path& program, bool may_start) {
                   ";",
                   "set",
                   "-p",
+                  "-t",
+                  target,
                   "remain-on-exit",
-                  "on",
-                  ";",
-                  "set",
-                  "destroy-unattached",
                   "on"};
   if (!may_start)
     arguments.insert(arguments.begin(), "-N");
@@ -238,18 +237,18 @@ void Server::load_settings(const Words& own_keys, const Words& theme) {
     control_->post("source-file " + quote_file(file));
 }
 
-Result<Channel> Server::open_viewer(std::string_view identifier) {
+Result<Channel> Server::open_viewer(std::string_view identifier, const Run& run) {
   std::unique_lock lock{mutex_};
   const auto* pane = find_pane(panes_, identifier);
   const auto pid = running_pid();
-  if (pane == nullptr || pane->marker != identifier || !pid)
+  if (pane == nullptr || pane->marker != identifier || !pid || !os::is_alive(run.holder))
     return fail(Code::ended, "{} has no tmux session", identifier);
   auto command = client(program_of(*pid), {"-N", "-T", std::string{terminal_features},
                                            "attach-session", "-E", "-t", pane->session_id});
   lock.unlock();
   command.arguments.insert(
       command.arguments.begin(),
-      {holder_program_, std::string{holder::viewer_flag}, std::string{identifier}});
+      {program_of(run.holder.pid), std::string{holder::viewer_flag}, std::string{identifier}});
   auto [ours, theirs] = TRY(os::socket_pair());
   os::reap(TRY(os::spawn(command, {theirs.get(), -1, -1})));
   return Channel{std::move(ours)};

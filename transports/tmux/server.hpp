@@ -22,7 +22,7 @@ public:
   Path socket() const override { return paths_.tmux_socket(); }
   void configure(const Config& config) override;
   void show(const Record& record) override;
-  Result<Channel> open_viewer(std::string_view identifier) override;
+  Result<Channel> open_viewer(std::string_view identifier, const Run& run) override;
   void kick(std::string_view identifier, Done done) override;
   void remove(std::string_view identifier, Done done) override;
 

@@ -3,6 +3,7 @@
 //   supervisor ─┬─ listener ── connection, one a client
 //               ├─ notifier
 //               ├─ power governor
+//               ├─ scout
 //               └─ session, one each ─┬─ health probe
 //                                     ├─ power lease
 //                                     └─ checkpoint loop
@@ -101,6 +102,7 @@ using GovernorActor = ActorFor<msg::Govern>;
 using CheckpointActor = ActorFor<msg::Wish>;
 using ProbeActor = ActorFor<msg::Examine>;
 using NotifierActor = ActorFor<msg::Notify>;
+using ScoutActor = ActorFor<msg::Request, msg::Reconfigure>;
 using ListenerActor = ActorFor<>;
 
 struct SupervisorSeed {
@@ -118,6 +120,7 @@ ListenerActor spawn_listener(Runtime runtime, int listener, SupervisorActor supe
 NotifierActor spawn_notifier(Runtime runtime);
 GovernorActor spawn_governor(Runtime runtime, SupervisorActor supervisor);
 LeaseActor spawn_lease(Runtime runtime, SessionActor session, SupervisorActor supervisor);
+ScoutActor spawn_scout(Runtime runtime, Paths paths, Settings settings, SupervisorActor supervisor);
 SessionActor spawn_session(Runtime runtime, Paths paths, SessionSeed seed,
                            SupervisorActor supervisor);
 

@@ -28,9 +28,10 @@ public:
   CheckpointState(Runtime runtime, CheckpointActor::pointer self, const Paths& paths,
                   const Meta& meta, const CheckpointWish& first, const SessionActor& session)
       : scope_(make_scope(runtime, self)),
-        loop_(scope_, paths, meta, [session](CheckpointReport report) {
-          caf::anon_send(session, msg::Checkpointed{std::move(report)});
-        }) {
+        loop_(scope_, paths, paths.session(meta), meta.settings,
+              [session](CheckpointReport report) {
+                caf::anon_send(session, msg::Checkpointed{std::move(report)});
+              }) {
     loop_.take(first);
   }
 

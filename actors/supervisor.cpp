@@ -24,6 +24,7 @@ public:
         governor_(self, scope_,
                   {"the power governor", [this] { return start_governor(); },
                    [this] { registry_.lose_governor(); }}),
+        scout_(self, scope_, {"the scout", [this] { return start_scout(); }, [] {}}),
         registry_(scope_, seed_.paths, ports()) {
     self->set_down_handler([this](const caf::down_msg& down) { handle(down); });
     scope_.soon([this] { begin(); });
@@ -74,6 +75,18 @@ private:
     return untyped(spawn_governor(runtime_, self_));
   }
 
+  caf::strong_actor_ptr start_scout() {
+    return untyped(spawn_scout(runtime_, seed_.paths, registry_.settings(), self_));
+  }
+
+  /// It starts with the first settings, and again when it is needed after it has given up.
+  template <class Message>
+  void tell_scout(Message message) {
+    if (!scout_)
+      scout_.start();
+    scout_.send<ScoutActor>(std::move(message));
+  }
+
   Registry::Ports ports() {
     return {
         .spawn_session = [this](SessionSeed seed) { add_session(std::move(seed)); },
@@ -82,13 +95,18 @@ private:
             [this](const std::string& name) {
               sessions_.at(name).send<SessionActor>(msg::Freshen{});
             },
-        .reconfigure = [this](const Settings& now) { tell_sessions(msg::Reconfigure{now}); },
+        .reconfigure =
+            [this](const Settings& now) {
+              tell_sessions(msg::Reconfigure{now});
+              tell_scout(msg::Reconfigure{now});
+            },
         .notify =
             [this](Event event, Config config) {
               notifier_.send<NotifierActor>(msg::Notify{std::move(event), std::move(config)});
             },
         .govern = [this](Demand demand) { governor_.send<GovernorActor>(msg::Govern{demand}); },
         .spread_power = [this](const PowerStatus& now) { tell_sessions(msg::PowerChanged{now}); },
+        .ask_scout = [this](Call call) { tell_scout(msg::Request{std::move(call)}); },
         .shut_down =
             [this](const Call& call) {
               call.succeed();
@@ -136,6 +154,7 @@ private:
     listener_.handle(down);
     notifier_.handle(down);
     governor_.handle(down);
+    scout_.handle(down);
     for (auto& [name, session] : sessions_)
       session.handle(down);
   }
@@ -157,6 +176,7 @@ private:
   Supervised listener_;
   Supervised notifier_;
   Supervised governor_;
+  Supervised scout_;
   std::map<std::string, Supervised> sessions_;
   std::set<std::string> degraded_;
   Registry registry_;

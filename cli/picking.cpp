@@ -1,5 +1,6 @@
 #include "cli/picking.hpp"
 
+#include "cli/tabs/tabs.hpp"
 #include "cli/verbs/starting.hpp"
 #include "core/attach/attachment.hpp"
 
@@ -30,6 +31,10 @@ Result<os::Fd> Surroundings::connect(const std::string&) {
 Result<std::optional<std::string>> Surroundings::attach(const tui::SessionId& session) {
   const auto visit = TRY(visit_sessions(context_, {session.name}));
   return visit.parting.reason != "signalled" ? std::optional{visit.words()} : std::nullopt;
+}
+
+Result<> Surroundings::attach_in_tab(const tui::SessionId& session) {
+  return TabOpener{context_}.open(session.name);
 }
 
 Result<protocol::Caller> Surroundings::caller() const {

@@ -14,6 +14,7 @@ public:
   Words hosts() const override { return {""}; }
   Result<os::Fd> connect(const std::string& host) override;
   Result<std::optional<std::string>> attach(const tui::SessionId& session) override;
+  Result<> attach_in_tab(const tui::SessionId& session) override;
   Result<protocol::Caller> caller() const override;
   std::string home() const override { return context_.environment.get("HOME").value_or(""); }
   Path folder() const override { return current_folder().value_or(home()); }

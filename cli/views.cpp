@@ -121,6 +121,26 @@ std::string session_table(std::vector<Listing> sessions, bool all, const ViewSty
   return render(std::move(rows), style);
 }
 
+std::string outsider_table(const std::vector<ScanRecord>& agents, const ViewStyle& style) {
+  std::vector<std::vector<Cell>> rows(1);
+  for (const auto* heading :
+       {"PID", "PROVIDER", "STATE", "CONVERSATION", "TERMINAL", "TTY", "FOLDER", "FLAGS"})
+    rows.front().push_back({heading, std::string{faint}});
+  for (const auto& agent : agents) {
+    Words flags;
+    std::ranges::transform(agent.flags, std::back_inserter(flags), shell_quote);
+    rows.push_back({{std::to_string(agent.pid)},
+                    {std::string{name_of(agent.provider)}},
+                    state_cell(record_of(agent)),
+                    {agent.agent_session_id.value_or("unresolved")},
+                    {agent.terminal.value_or("") + (agent.workspace ? ':' + *agent.workspace : "")},
+                    {agent.tty.lexically_relative("/dev")},
+                    {home_relative(agent.cwd, style.home)},
+                    {join(flags, " "), std::string{faint}}});
+  }
+  return render(std::move(rows), style);
+}
+
 std::string session_details(const Listing& session, const ViewStyle& style) {
   const auto& record = session.record;
   Words actions;

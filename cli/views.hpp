@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/protocol/requests.hpp"
+#include "core/session/outsider.hpp"
 
 namespace detach::cli {
 
@@ -16,6 +17,7 @@ struct ViewStyle {
 /// Those that need their user come first. Ended shell sessions are shown only with `all`.
 std::string session_table(std::vector<protocol::Listing> sessions, bool all,
                           const ViewStyle& style);
+std::string outsider_table(const std::vector<ScanRecord>& agents, const ViewStyle& style);
 std::string session_details(const protocol::Listing& session, const ViewStyle& style);
 /// It names no session, so it is safe in a tmux format or a shell prompt as it is.
 std::string bar_line(const std::vector<protocol::Listing>& sessions, PowerState power);

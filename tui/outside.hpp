@@ -25,6 +25,8 @@ public:
   /// Has the terminal until the user leaves the session, and says in words how that came about.
   /// Nothing means that a signal told the whole program to end.
   virtual Result<std::optional<std::string>> attach(const SessionId& session) = 0;
+  /// Attaches to it in a new tab or window of the user's terminal.
+  virtual Result<> attach_in_tab(const SessionId& session) = 0;
   /// What a program that is started or resumed takes over.
   virtual Result<protocol::Caller> caller() const = 0;
 

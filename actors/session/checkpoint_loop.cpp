@@ -26,10 +26,11 @@ Result<checkpoint::Written> write_locked(const Path& session_folder,
 
 } // namespace
 
-CheckpointLoop::CheckpointLoop(Scope& scope, Paths paths, const Meta& meta,
+CheckpointLoop::CheckpointLoop(Scope& scope, Paths paths, Path folder, Words settings,
                                std::function<void(CheckpointReport)> report)
-    : scope_(scope), paths_(std::move(paths)), session_folder_(paths_.session(meta)),
-      settings_(meta.settings), report_(std::move(report)), alarm_(scope, [this] { schedule(); }) {}
+    : scope_(scope), paths_(std::move(paths)), session_folder_(std::move(folder)),
+      settings_(std::move(settings)), report_(std::move(report)),
+      alarm_(scope, [this] { schedule(); }) {}
 
 void CheckpointLoop::take(CheckpointWish wish) {
   if (!wishes_.empty() && wishes_.back().conversation.id == wish.conversation.id)

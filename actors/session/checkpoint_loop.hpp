@@ -27,7 +27,8 @@ struct CheckpointWish {
 
 class CheckpointLoop {
 public:
-  CheckpointLoop(Scope& scope, Paths paths, const Meta& meta,
+  /// `folder` is the session's, and `settings` are as in its meta.
+  CheckpointLoop(Scope& scope, Paths paths, Path folder, Words settings,
                  std::function<void(CheckpointReport)> report);
 
   void take(CheckpointWish wish);

@@ -4,6 +4,7 @@
 
 #include "actors/session/session.hpp"
 #include "actors/supervisor/events.hpp"
+#include "core/protocol/outside_requests.hpp"
 #include "core/store/usage.hpp"
 
 namespace detach {
@@ -19,6 +20,7 @@ public:
     std::function<void(Event, Config)> notify;
     std::function<void(Demand)> govern;
     std::function<void(const PowerStatus&)> spread_power;
+    std::function<void(Call)> ask_scout;
     std::function<void(const Call&)> shut_down;
   };
 
@@ -94,6 +96,11 @@ private:
   const Summary* holder_of(std::string_view conversation) const;
   Result<> resume(const Call& call);
   Result<> bring_back(const Call& call, const Summary& session) const;
+  void restore_unless_running(const Call& call, const Summary& session) const;
+  /// The session that has already taken its place.
+  const Summary* stand_in_for(const Outsider& outsider) const;
+  Result<> rescue(const Call& call);
+  Result<> admit_rescue(StartPlan plan, const Call& call);
   Result<> import(const Call& call);
   void measure(std::function<void(StorageReport)> then);
   Result<> storage(const Call& call);

@@ -30,10 +30,15 @@ Result<> Registry::dispatch(const Call& call) {
       {Recover::op, &Registry::resume},      {Restore::op, &Registry::resume},
       {Import::op, &Registry::import},       {Storage::op, &Registry::storage},
       {Cleanup::op, &Registry::cleanup},     {GetPower::op, &Registry::power},
+      {Rescue::op, &Registry::rescue},
   };
   const auto op = call.op();
   if (const auto found = handlers.find(op); found != handlers.end())
     return (this->*found->second)(call);
+  if (op == Scan::op || op == Watched::op || op == Adopt::op) {
+    ports_.ask_scout(call);
+    return {};
+  }
   if (op == Shutdown::op) {
     ports_.shut_down(call);
     return {};

@@ -1,4 +1,5 @@
 // The calls that bring conversations back or account for their storage.
+#include "actors/session/rescue.hpp"
 #include "actors/session/revival.hpp"
 #include "actors/supervisor/registry.hpp"
 #include "core/encoding.hpp"
@@ -51,12 +52,63 @@ Result<> Registry::bring_back(const Call& call, const Summary& session) const {
     Directory rivals;
     for (const auto& [identifier, summary] : directory_)
       if (summary.record.is_live() &&
-          (!summary.meta.shared || summary.meta.family == session.meta.family))
+          (!summary.meta.shared ||
+           (summary.meta.family == session.meta.family && !session.meta.typed_name.empty())))
         rivals.emplace(identifier, summary);
     TRY(check_conflicts(rivals, session.meta));
+    if (call.op() == Restore::op && session.meta.origin && session.meta.conversation) {
+      restore_unless_running(call, session);
+      return {};
+    }
   }
   ports_.forward(record.session_name, call);
   return {};
+}
+
+void Registry::restore_unless_running(const Call& call, const Summary& session) const {
+  scope_.offload([conversation = *session.meta.conversation] { return check_unused(conversation); },
+                 [this, call, listing = Listing::of(session)](const Result<>& unused) {
+                   if (!unused)
+                     call.succeed(Relaunched{listing, false, {unused.error().message}});
+                   else if (directory_.contains(listing.record.session_name))
+                     ports_.forward(listing.record.session_name, call);
+                 });
+}
+
+const Summary* Registry::stand_in_for(const Outsider& outsider) const {
+  if (const auto* live = outsider.conversation ? holder_of(outsider.conversation->id) : nullptr)
+    return live;
+  for (const auto& [identifier, summary] : directory_)
+    if (summary.meta.origin && summary.meta.origin->key == outsider.key)
+      return &summary;
+  return nullptr;
+}
+
+Result<> Registry::rescue(const Call& call) {
+  const auto request = TRY(call.as<Rescue>());
+  scope_.offload(
+      [paths = paths_, request] { return plan_rescue(paths, request, Settings::load(paths)); },
+      [this, call, outsider = request.outsider](Result<StartPlan> plan) {
+        if (const auto* existing = stand_in_for(outsider))
+          call.succeed(Listing::of(*existing));
+        else if (call.check(plan))
+          call.check(admit_rescue(std::move(*plan), call));
+      });
+  return {};
+}
+
+Result<> Registry::admit_rescue(StartPlan plan, const Call& call) {
+  auto& presumed = plan.meta.origin->presumed;
+  for (const auto& [identifier, summary] : directory_) {
+    const auto& id = summary.record.agent_session_id;
+    if (id == presumed || (summary.meta.origin && summary.meta.origin->presumed == presumed))
+      presumed.reset();
+    // Its user has since continued that session's conversation by hand.
+    if (summary.restorable && summary.meta.provider != ProviderKind::shell &&
+        plan.meta.conversation && id == plan.meta.conversation->id)
+      ports_.forward(identifier, Call::internal(Stop{}));
+  }
+  return admit_plan(std::move(plan), call);
 }
 
 Result<> Registry::import(const Call& call) {

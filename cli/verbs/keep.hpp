@@ -8,10 +8,18 @@ namespace detach::cli::verbs {
 // revive.cpp
 Result<> resume(Context& context);
 Result<> recover(Context& context);
-Result<> restore(Context& context);
 Result<> park(Context& context);
 Result<> export_conversation(Context& context);
 Result<> import_conversation(Context& context);
+
+// restore.cpp
+Result<> restore(Context& context);
+Result<> shell_init(Context& context);
+
+// outside.cpp
+Result<> scan(Context& context);
+Result<> watch(Context& context);
+Result<> adopt(Context& context);
 
 // storage.cpp
 Result<> storage(Context& context);

@@ -1,6 +1,7 @@
 #include "cli/verbs/starting.hpp"
 
 #include "cli/picking.hpp"
+#include "cli/tabs/tabs.hpp"
 #include "core/attach/attachment.hpp"
 #include "core/protocol/keeping_requests.hpp"
 
@@ -27,7 +28,8 @@ Result<Visit> visit_session(Context& context, const protocol::Selector& session)
     return context.client.call(session, request, {.repeatable = true});
   }));
   auto name = printable(reply["session_name"].text());
-  const auto parting = relay(context.client.take_channel(), {request.read_only});
+  const auto parting = in_noted_tab(
+      context, name, [&] { return relay(context.client.take_channel(), {request.read_only}); });
   // Whatever the program drew below its cursor would mix with the shell's next lines.
   best_effort(print("\n\x1b[J"));
   return Visit{std::move(name), TRY(parting)};

@@ -35,6 +35,7 @@ struct FakeOutside final : tui::Outside {
   Words hosts() const override { return host_names; }
   Result<os::Fd> connect(const std::string&) override { return fail(Code::failed, "no sockets"); }
   Result<std::optional<std::string>> attach(const tui::SessionId&) override { return "left"; }
+  Result<> attach_in_tab(const tui::SessionId&) override { return fail(Code::failed, "no tabs"); }
   Result<protocol::Caller> caller() const override { return protocol::Caller{}; }
   std::string home() const override { return "/home/me"; }
   Path folder() const override { return "/home/me/here"; }

@@ -1,6 +1,7 @@
 #include "tui/model/feed.hpp"
 
 #include "core/protocol/agent_requests.hpp"
+#include "core/protocol/outside_requests.hpp"
 #include "tui/model/desk.hpp"
 
 #include <algorithm>
@@ -35,7 +36,9 @@ Result<> Feed::take(json::View item) {
     return {};
   }
   Session session{host_, TRY(json::decode<protocol::Listing>(item)), desk_.home};
-  power_ = {.state = from_name<PowerState>(session.record.power_protection_state).value_or(PowerState::unknown), .reason = session.record.power_reason};
+  power_ = {.state = from_name<PowerState>(session.record.power_protection_state)
+                         .value_or(PowerState::unknown),
+            .reason = session.record.power_reason};
   if (arriving_)
     arriving_->push_back(std::move(session));
   else if (item["event"].text() == "deleted")
@@ -52,13 +55,28 @@ void Feed::caught_up() {
   if (std::exchange(trouble_, {}) && is_loaded_)
     desk_.say(fmt::format("Reconnected to {}", host_.empty() ? "the supervisor" : host_));
   is_loaded_ = true;
+  follow_outsiders();
   // Records carry the power state, so only a host without any has to be asked.
   if (!power_)
     power_enquiry_ =
         desk_.calls.place({host_}, protocol::GetPower{}, [this](const Result<json::View>& reply) {
-          if (const auto status = decoded<PowerStatus>(reply); status && !power_) power_ = *status;
+          if (const auto status = decoded<PowerStatus>(reply); status && !power_)
+            power_ = *status;
         });
   pause_ = {};
+}
+
+void Feed::follow_outsiders() {
+  outsiders_ = desk_.calls.place(
+      {host_}, protocol::Watched{.follow = true},
+      [this](const Result<json::View>&) {
+        desk_.sessions.replace_outsiders(host_, {}, desk_.home);
+      },
+      [this](json::View item) -> Result<> {
+        const auto outsiders = TRY(json::decode<protocol::Outsiders>(item));
+        desk_.sessions.replace_outsiders(host_, outsiders.agents, desk_.home);
+        return {};
+      });
 }
 
 void Feed::broke(Error error) {

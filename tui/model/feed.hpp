@@ -19,7 +19,10 @@ public:
   /// Subscribes, if that is due.
   void update();
   /// Hangs up until the next `update`, so that events do not pile up unread.
-  void rest() { stream_.reset(); }
+  void rest() {
+    stream_.reset();
+    outsiders_.reset();
+  }
 
   const std::string& host() const { return host_; }
   /// The sessions have come in at least once.
@@ -32,11 +35,13 @@ public:
 private:
   Result<> take(json::View item);
   void caught_up();
+  void follow_outsiders();
   void broke(Error error);
 
   Desk& desk_;
   std::string host_;
   Pending stream_;
+  Pending outsiders_;
   /// The first items, until the empty one that ends them.
   std::optional<std::vector<Session>> arriving_;
   bool is_loaded_ = false;

@@ -86,6 +86,18 @@ void Sessions::replace(const std::string& host, std::vector<Session> sessions) {
     put(std::move(session));
 }
 
+void Sessions::replace_outsiders(const std::string& host, const std::vector<ScanRecord>& agents,
+                                 const std::string& home) {
+  std::erase_if(
+      by_id_, [&](const auto& entry) { return entry.first.host == host && entry.second.outsider; });
+  ordered_.clear();
+  for (const auto& agent : agents) {
+    Session session{host, {record_of(agent), agent.state_since}, home};
+    session.outsider = agent;
+    put(std::move(session));
+  }
+}
+
 const Session* Sessions::find(const SessionId& id) const {
   const auto found = by_id_.find(id);
   return found != by_id_.end() ? &found->second : nullptr;

@@ -1,6 +1,7 @@
 // The sessions of all hosts, in the order in which they are shown.
 #pragma once
 
+#include "core/session/outsider.hpp"
 #include "tui/outside.hpp"
 
 #include <map>
@@ -28,6 +29,8 @@ struct Session : protocol::Listing {
   bool note_is_trouble = false;
   /// Folded, for the filter.
   std::u32string words;
+  /// Set for an agent that runs outside detach, which is only shown like a session.
+  std::optional<ScanRecord> outsider;
 
   /// Keys reach its program.
   bool is_running() const;
@@ -40,6 +43,8 @@ public:
   void remove(const SessionId& id);
   /// Forgets what was known of that host.
   void replace(const std::string& host, std::vector<Session> sessions);
+  void replace_outsiders(const std::string& host, const std::vector<ScanRecord>& agents,
+                         const std::string& home);
 
   /// Pointers last until the next change.
   const Session* find(const SessionId& id) const;

@@ -19,11 +19,18 @@ Line place_line(const Session& session, const Theme& theme) {
   return line;
 }
 
+std::vector<Line> outsider_lines(const ScanRecord& agent, const Theme& theme) {
+  return {
+      {fmt::format("It runs outside detach, in {} on {}", agent.terminal.value_or("a terminal"),
+                   agent.tty.native())},
+      {fmt::format("Conversation {}", agent.agent_session_id.value_or("unresolved")), theme.muted}};
+}
+
 } // namespace
 
 void Preview::watch(const Session* session) {
   std::optional<Run> wanted;
-  if (session != nullptr && !desk_.is_stale(*session))
+  if (session != nullptr && !session->outsider && !desk_.is_stale(*session))
     wanted = {session->id, session->record.worker_pid, session->is_running()};
   if (wanted == watched_ && desk_.now < retry_at_.value_or(Time::max())) {
     if (retry_at_)
@@ -64,7 +71,9 @@ void Preview::draw(Canvas& canvas, Rect place, const Session& session) const {
   const auto inside =
       canvas.box(place, desk_.footer_rows() > 0 ? theme.accent : theme.border, captions)
           .inset(place.width > 84 ? 1 : 0, 0);
-  if (error_)
+  if (session.outsider)
+    canvas.put_centered(inside, outsider_lines(*session.outsider, theme));
+  else if (error_)
     canvas.put_centered(inside, Line{error_->message, theme.muted}.wrapped(inside.width));
   else if (const auto screen = screens_.find(session.id); screen != screens_.end())
     draw_screen(canvas, inside, screen->second, session.record.state == State::blocked);

@@ -18,6 +18,9 @@ constexpr auto meanings = std::to_array<std::pair<std::string_view, std::string_
     {"notify-desktop", "notify the desktop when a session needs you"},
     {"notify-command", "a command to run when a session needs you"},
     {"power", "keep the machine awake: auto, required or off"},
+    {"watch", "keep a record of agents that run outside detach"},
+    {"watch-terminals", "watch only these terminals, as in ghostty,tmux"},
+    {"tab-launcher", "a terminal's name, or a template with {command}"},
 });
 
 std::string_view meaning_of(std::string_view key) {

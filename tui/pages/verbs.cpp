@@ -1,6 +1,7 @@
 #include "tui/pages/verbs.hpp"
 
 #include "core/protocol/keeping_requests.hpp"
+#include "core/protocol/outside_requests.hpp"
 #include "core/protocol/terminal_requests.hpp"
 #include "tui/pages/dialogs.hpp"
 #include "tui/pages/log.hpp"
@@ -56,6 +57,36 @@ void attach(Desk& desk, const Session& session) {
     go();
   else
     revive<protocol::Resume>(desk, session, "waking…", "Woke", go);
+}
+
+void attach_in_tab(Desk& desk, const Session& session) {
+  if (desk.check(desk.outside.attach_in_tab(session.id)))
+    desk.say("Opened a tab for " + session.label);
+}
+
+void take_over(Desk& desk, const SessionId& id) {
+  const auto caller = desk.outside.caller();
+  if (!desk.check(caller))
+    return;
+  desk.busy[id] = "adopting…";
+  const auto resume = [&desk, id, caller](const Result<json::View>& reply) {
+    desk.busy.erase(id);
+    const auto session = decoded<protocol::Listing>(reply);
+    if (!desk.check(session))
+      return;
+    desk.selected = {id.host, session->record.session_name};
+    perform(desk, *desk.selected, protocol::Resume{*caller}, "resuming…",
+            "Adopted as " + session->record.name);
+  };
+  desk.calls.keep(desk.calls.place({id.host}, protocol::Adopt{id.name, *caller}, resume));
+}
+
+void adopt(Desk& desk, const Session& session) {
+  desk.open<Confirmation>(
+      fmt::format("Adopt {}?", session.label),
+      std::vector<Line>{{"This ends its process, and resumes its conversation in detach."},
+                        {"A draft in its input box is lost.", desk.theme.muted}},
+      [&desk, id = session.id] { take_over(desk, id); });
 }
 
 void type(Desk& desk, const Session& session) {
@@ -134,6 +165,10 @@ bool is_parkable(const Session& session) {
          record.provider != ProviderKind::shell && record.clients == 0;
 }
 
+bool is_adoptable(const Session& session) {
+  return session.outsider && check_adoptable(*session.outsider);
+}
+
 /// Of a session that is not ours to touch, there is nothing to ask.
 bool is_ours(const Session& session) {
   return !session.record.health_actions.empty();
@@ -163,10 +198,14 @@ constexpr auto table = std::to_array<Verb>({
   {{"R", "rename"}, "rename it", is_ours, rename},
   {{"t", "type"}, "type into it, key by key",
    [](const Session& session) { return session.is_running(); }, type},
+  {{"T", "new tab"}, "attach in a new tab or window", allows<Action::attach>, attach_in_tab},
+  {{"a", "adopt"}, "adopt an idle, unmanaged agent", is_adoptable, adopt},
 });
 // clang-format on
 
 bool is_available(const Verb& verb, const Session& session, const Desk& desk) {
+  if (session.outsider && verb.run != adopt)
+    return false;
   return verb.is_allowed(session) && (!desk.busy.contains(session.id) || verb.hint.key == "l");
 }
 
@@ -199,7 +238,9 @@ bool apply_verb(const Key& key, const Session& session, Desk& desk) {
     return false;
   const auto doing = desk.busy.find(session.id);
   auto why = doing != desk.busy.end() ? doing->second : session.state;
-  if (refused->hint.key == "p" && session.record.provider == ProviderKind::shell)
+  if (session.outsider && refused->run != adopt)
+    why = "outside detach";
+  else if (refused->hint.key == "p" && session.record.provider == ProviderKind::shell)
     why = "no agent";
   else if (refused->hint.key == "p" && session.record.clients > 0)
     why = "attached";

@@ -140,6 +140,7 @@ void with_each_agent(const std::function<void(const Lab&)>& test, bool also_with
 void survive_the_terminal(const Lab& lab) {
   Terminal first{lab, {"detach", lab.dialect.agent, "-n", "job"}};
   REQUIRE(lab.reaches("job", "state", "idle"));
+  REQUIRE(eventually([&] { return first.input_modes().bracketed_paste; }));
   first.type(fmt::format("\x1b[200~{}4\x1b[201~\r", lab.dialect.ticks));
   lab.await("working");
   first.hang_up();

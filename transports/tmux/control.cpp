@@ -24,11 +24,17 @@ Failure lost() {
 Result<std::shared_ptr<Control>> Control::open(const os::Command& client,
                                                std::function<void()> on_change) {
   auto control = std::make_shared<Control>();
-  auto [ours, theirs] = TRY(os::socket_pair());
+  auto [commands, their_input] = TRY(os::socket_pair());
+  auto [answers, their_output] = TRY(os::socket_pair());
   control->wake_ = TRY(os::make_pipe());
   fcntl(control->wake_.writer.get(), F_SETFL, O_NONBLOCK);
-  control->channel_ = Channel{std::move(ours)};
-  const int pid = TRY(os::spawn(client, {theirs.get(), theirs.get(), -1}));
+  // The server keeps a client for ever if it cannot write its last line to it. So the client gets
+  // our
+  // end of its output too, which then stays open when this process dies.
+  const int pid =
+      TRY(os::spawn(client, {their_input.get(), their_output.get(), -1, answers.get()}));
+  control->commands_ = Channel{std::move(commands)};
+  control->answers_ = Channel{std::move(answers)};
   // The thread keeps the object for as long as the client lives.
   std::thread{[control, pid, on_change = std::move(on_change)] {
     control->serve(on_change);
@@ -39,12 +45,12 @@ Result<std::shared_ptr<Control>> Control::open(const os::Command& client,
 
 bool Control::is_open() {
   const std::scoped_lock lock{mutex_};
-  return static_cast<bool>(channel_);
+  return static_cast<bool>(commands_);
 }
 
 void Control::post(std::string_view line, Reply reply) {
-  if (const std::scoped_lock lock{mutex_}; channel_) {
-    channel_.queue_line(fmt::format("{}\ndisplay -p {}", line, end_mark));
+  if (const std::scoped_lock lock{mutex_}; commands_) {
+    commands_.queue_line(fmt::format("{}\ndisplay -p {}", line, end_mark));
     waiting_.push_back(std::move(reply));
     std::ignore = write(wake_.writer.get(), "", 1);
     return;
@@ -71,7 +77,7 @@ void Control::serve(const std::function<void()>& on_change) {
       on_change();
   }
   std::unique_lock lock{mutex_};
-  channel_ = {};
+  commands_ = {};
   const auto unanswered = std::exchange(waiting_, {});
   lock.unlock();
   for (const auto& reply : unanswered)
@@ -84,17 +90,17 @@ void Control::serve(const std::function<void()>& on_change) {
 Result<Words> Control::exchange() {
   os::PollSet poll;
   std::unique_lock lock{mutex_};
-  TRY(channel_.flush());
-  poll.watch(channel_.fd(), channel_.events());
+  TRY(commands_.flush());
+  poll.watch(commands_.fd(), commands_.unsent() > 0 ? POLLOUT : 0);
+  poll.watch(answers_.fd(), POLLIN);
   poll.watch(wake_.reader.get(), POLLIN);
   lock.unlock();
   poll.wait();
   if (std::array<char, 256> wakes{}; poll.readable(wake_.reader.get()))
     std::ignore = read(wake_.reader.get(), wakes.data(), wakes.size());
-  lock.lock();
-  TRY(channel_.receive());
+  TRY(answers_.receive());
   Words lines;
-  while (const auto line = TRY(channel_.next_line()))
+  while (const auto line = TRY(answers_.next_line()))
     lines.emplace_back(*line);
   return lines;
 }
@@ -104,8 +110,7 @@ bool Control::take(const std::string& line) {
   if (!block_) {
     if (line.starts_with("%begin "))
       block_.emplace();
-    else if (!line.starts_with('%') && printed_) // Some commands print after their block.
-      printed_->push_back(line);
+
     return !block_ && line.starts_with('%');
   }
   if (!failed && !line.starts_with("%end ")) {

@@ -35,10 +35,11 @@ private:
 
   os::Pipe wake_;
   std::mutex mutex_;
-  Channel channel_;
+  Channel commands_;
   std::deque<Reply> waiting_;
 
   // The reading thread's own.
+  Channel answers_;
   std::optional<Words> block_;
   Result<Words> printed_;
   bool has_answered_ = false;

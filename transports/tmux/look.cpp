@@ -139,9 +139,9 @@ std::string server_settings(const Config& config, const Words& own_keys, const W
                                                              : std::string{own_theme});
 }
 
-Words theme_commands(const Words& parsed) {
+Words theme_commands(std::string_view parsed) {
   Words commands;
-  for (const std::string_view line : parsed) {
+  for (const auto line : split(parsed, '\n')) {
     // "FILE:LINE: COMMAND", with each command by its full name.
     const auto command = line.substr(std::min(line.find(": ") + 2, line.size()));
     const auto words = split(command, ' ');

@@ -15,7 +15,7 @@ inline constexpr std::string_view list_own_keys =
 std::string server_settings(const Config& config, const Words& own_keys, const Words& theme);
 
 /// Of the user's config as `source-file -nv` prints it, the commands that only set the theme.
-Words theme_commands(const Words& parsed);
+Words theme_commands(std::string_view parsed);
 
 /// One line that makes that tmux session's bar show `record`.
 std::string status_bar(std::string_view session_id, const Record& record);

@@ -41,11 +41,11 @@ std::optional<Path> users_config() {
 }
 
 /// `source-file` takes a pattern.
-std::string quote_file(const Path& file) {
+std::string as_pattern(const Path& file) {
   std::string pattern;
   for (const char byte : file.native())
     pattern.append(std::string_view{"*?[\\"}.contains(byte) ? "\\" : "").push_back(byte);
-  return quote(pattern);
+  return pattern;
 }
 
 } // namespace
@@ -204,37 +204,37 @@ void Server::configure(const Config& config) {
 
 void Server::apply_settings() {
   // Only a fresh server can tell what tmux's own keys are, so it keeps them for later supervisors.
-  const auto with_own_keys = [this](const Words& own_keys) {
-    const auto theme = config_.tmux_style == TmuxStyle::inherit ? users_config() : std::nullopt;
-    if (!theme) {
-      load_settings(own_keys, {});
+  const auto question =
+      fmt::format("if -F '#{{@detach_keys}}' {{ show -gv @detach_keys }} {{ {} }}", list_own_keys);
+  control_->post(question, [this](const Result<Words>& printed) {
+    if (!printed || printed->empty())
       return;
-    }
-    // tmux parses the file without running it: plugins and hooks have no place in this server.
-    control_->post("source-file -nv " + quote_file(*theme),
-                   [this, own_keys](const Result<Words>& parsed) {
-                     const std::scoped_lock lock{mutex_};
-                     load_settings(own_keys, theme_commands(parsed.value_or(Words{})));
-                   });
-  };
-  control_->post(
-      fmt::format("if -F '#{{@detach_keys}}' {{ show -gv @detach_keys }} {{ {} }}", list_own_keys),
-      [this, with_own_keys](const Result<Words>& printed) {
-        if (!printed || printed->empty())
-          return;
-        const std::scoped_lock lock{mutex_};
-        auto own_keys = json::parse<Words>(printed->front());
-        if (!own_keys)
-          control_->post("set -g @detach_keys " + quote(json::dump(*printed)));
-        with_own_keys(own_keys.value_or(*printed));
-      });
+    std::unique_lock lock{mutex_};
+    const auto config = config_;
+    const auto control = control_;
+    lock.unlock();
+
+    const auto own_keys = json::parse<Words>(printed->front());
+    if (!own_keys)
+      control->post("set -g @detach_keys " + quote(json::dump(*printed)));
+    const auto theme = config.tmux_style == TmuxStyle::inherit ? users_theme() : Words{};
+    const auto file = paths_.run() / "tmux.conf";
+    if (os::replace_file(file, server_settings(config, own_keys.value_or(*printed), theme),
+                         os::Durability::until_reboot))
+      control->post("source-file " + quote(as_pattern(file)));
+  });
 }
 
-void Server::load_settings(const Words& own_keys, const Words& theme) {
-  const auto file = paths_.run() / "tmux.conf";
-  if (os::replace_file(file, server_settings(config_, own_keys, theme),
-                       os::Durability::until_reboot))
-    control_->post("source-file " + quote_file(file));
+Words Server::users_theme() const {
+  const auto file = users_config();
+  const auto pid = running_pid();
+  if (!file || !pid)
+    return {};
+  // tmux parses the file without running it: plugins and hooks have no place in this server. It
+  // shows a control client nothing of that.
+  const auto parsed =
+      os::run(client(program_of(*pid), {"-N", "source-file", "-nv", as_pattern(*file)}), "", 5s);
+  return theme_commands(parsed ? parsed->output : "");
 }
 
 Result<Channel> Server::open_viewer(std::string_view identifier, const Run& run) {

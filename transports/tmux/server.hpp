@@ -46,7 +46,7 @@ private:
   void take_listing(const Words& lines);
   void paint(const std::string& identifier, Watcher& watcher);
   void apply_settings();
-  void load_settings(const Words& own_keys, const Words& theme);
+  Words users_theme() const;
   void post_about(std::string_view identifier, std::string (*command)(const Pane&), Done done);
 
   const Paths paths_;

@@ -217,9 +217,9 @@ void Scout::hand_over(Entry& entry) {
       handed_over(key, error ? Failure{*error} : json::decode<protocol::Listing>(outcome["ok"]));
     });
   };
-  ask_supervisor_({std::string{request.op}, protocol::request_body(request).dump(), {hear, {}, [] {
-                                                                                       return false;
-                                                                                     }}});
+  ask_supervisor_({std::string{protocol::Rescue::op},
+                   protocol::request_body(request).dump(),
+                   {hear, {}, [] { return false; }}});
 }
 
 void Scout::handed_over(const std::string& key, const Result<protocol::Listing>& session) {

@@ -105,10 +105,13 @@ Result<> TabOpener::open(const std::string& session_name, const Place& place) {
   if (launcher == "cmux")
     return open_in_cmux(opening, environment, used_surfaces_);
   Result<> outcome;
-  for (const auto& text : launcher.contains("{command}") ? Words{launcher} : templates_of(launcher))
-    if ((outcome = launch(TRY(within("tab-launcher", expand_template(text, opening))),
-                          opening.folder, session)))
+  for (const auto& text :
+       launcher.contains("{command}") ? Words{launcher} : templates_of(launcher)) {
+    outcome = launch(TRY(within("tab-launcher", expand_template(text, opening))), opening.folder,
+                     session);
+    if (outcome)
       break;
+  }
   return outcome;
 }
 

@@ -64,6 +64,8 @@ Result<> show_watch(Context& context) {
 } // namespace
 
 void await_shared_daemon(const std::function<bool()>& attempt) {
+  if (attempt())
+    return;
   remark(
       "waiting for Codex's shared daemon to let go of a conversation, which takes about a minute");
   for (const auto deadline = after(release_time); !attempt() && !is_due(deadline);)
@@ -125,8 +127,10 @@ Result<> adopt(Context& context) {
     resumed = relaunch<protocol::Resume>(context, {name}, attaching);
     return resumed || resumed.error().code != Code::refused;
   };
-  if (!resume() && agent->evidence == Evidence::shared_daemon)
+  if (agent->evidence == Evidence::shared_daemon)
     await_shared_daemon(resume);
+  else
+    resume();
   if (!resumed)
     return fail(resumed.error().code, "{}; try again with 'detach resume {}'",
                 resumed.error().message, name);

@@ -47,10 +47,11 @@ std::vector<int> Lookout::look() {
         found.push_back(pid);
       candidate.name = std::move(name);
     }
-    // It was first seen between its fork and its becoming a shell.
-    if (candidate.looks_left > 0 && --candidate.looks_left == 0 &&
-        is_shell(os::find_process(pid).value_or(os::Process{})))
+    // It may have been first seen between its fork and its becoming a shell.
+    if (candidate.looks_left == 1 && is_shell(os::find_process(pid).value_or(os::Process{})))
       candidate.looks_left = -1;
+    else if (candidate.looks_left > 0)
+      --candidate.looks_left;
   }
   std::erase_if(candidates_, [](const auto& entry) {
     return entry.second.name.empty() || entry.second.looks_left == 0;

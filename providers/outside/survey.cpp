@@ -208,6 +208,7 @@ void Survey::ask_daemons(const std::vector<const Suspect*>& unsighted,
   for (const auto& [home, suspects] : by_home) {
     const auto open = daemons_threads(all, home);
     std::vector<DaemonThread> threads;
+    threads.reserve(open.size());
     for (const auto& thread : open)
       threads.emplace_back(thread.id, thread.opened_at,
                            store_of(ProviderKind::codex).cwd_of(thread.transcript.value_or("")));

@@ -30,11 +30,11 @@ bool is_managed(const os::Process& process, const std::vector<os::Process>& ance
 }
 
 /// A script of the agent's name that runs the agent as its child, in its own job.
-bool wraps(const Suspect& outer, const Suspect& inner) {
-  return outer.provider == inner.provider && outer.process.group == inner.process.group &&
-         inner.tty &&
-         std::ranges::count(ancestors_of(inner.process), outer.process.id, &os::Process::id) > 0 &&
-         !agent_of(outer.provider).sight(outer.process, outer.home, {});
+bool wraps(const Suspect& script, const Suspect& agent) {
+  return script.provider == agent.provider && script.process.group == agent.process.group &&
+         agent.tty &&
+         std::ranges::count(ancestors_of(agent.process), script.process.id, &os::Process::id) > 0 &&
+         !agent_of(script.provider).sight(script.process, script.home, {});
 }
 
 std::optional<Path> terminal_of(const os::Process& process) {

@@ -44,7 +44,7 @@ def time_to_notice(subject: Detach) -> float:
 
 def measure_alone(subject: Detach, scale: Scale) -> dict[str, float]:
     for _ in range(scale(1000)):
-        os.posix_spawnp("sleep", ["sleep", "600"], {})
+        os.posix_spawnp("sleep", ["sleep", "600"], subject.environment)
     subject.run([subject.program, "watch", "on"])
     figures = {"notice": max(time_to_notice(subject) for _ in range(5))}
     for name, words in (("auto", ["restore", "--auto"]), ("scan", ["scan"])):

@@ -39,7 +39,7 @@ TEST_CASE("a command line gives the flags to keep and the conversation that it n
            {"claude --resume ID --fork-session", ""},
            {"claude -c -w feature --dangerously-skip-permissions",
             "--dangerously-skip-permissions"},
-           {"claude --settings '{\"apiKey\": \"x\"}' --effort high", "--effort|high"},
+           {R"(claude --settings '{"apiKey": "x"}' --effort high)", "--effort|high"},
            {"codex resume ID -m o3 'go on'", "-m|o3", true},
            {"codex -a never resume --last", "-a|never"},
            {"codex resume --all ID", "", true},

@@ -19,7 +19,7 @@ TEST_CASE("a scan lists each interactive agent once, and nothing else") {
   box.folder = box.project / odd_text;
   must(os::make_folders(box.folder));
   auto first = box.agent_tab("claude --append-system-prompt " + shell_quote(odd_text), "one");
-  const auto second = box.agent_tab("claude --settings '{\"apiKey\":\"hush\"}'", "two");
+  const auto second = box.agent_tab(R"(claude --settings '{"apiKey":"hush"}')", "two");
   write_file(box.root / "wrapper" / "codex",
              fmt::format("#!/bin/sh\n{} \"$@\"\nexit\n", (box.root / "bin" / "codex").native()));
   const auto wrapped = box.agent_tab(

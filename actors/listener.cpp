@@ -86,7 +86,10 @@ private:
     if (!line)
       return false;
     json::Parser parser;
-    const auto op = TRY(within("bad request", parser.parse(*line)))["op"].string();
+    const auto request = TRY(within("bad request", parser.parse(*line)));
+    const auto op = request["op"].string();
+    // Such a request has come through ssh, which passes a close on as the end of input only.
+    leaving_ = request["ticket"].is_null() ? 0 : POLLRDHUP;
     if (!op)
       return fail(Code::invalid, R"(bad request: expected an object with an "op")");
     self_->send(supervisor_, msg::Request{{std::string{*op}, std::string{*line}, ports()}});
@@ -107,11 +110,11 @@ private:
   }
 
   void write() {
-    const bool is_open = channel_.flush() && !os::wait_for(channel_.fd(), 0, after(0ms));
+    const bool is_open = channel_.flush() && !os::wait_for(channel_.fd(), leaving_, after(0ms));
     if (!is_open || channel_.unsent() > backlog_bytes || (is_last_ && channel_.unsent() == 0))
       self_->quit();
     else // With no events to wait for, this waits for the client to hang up.
-      ready_ = scope_.when_ready(channel_.fd(), channel_.unsent() > 0 ? POLLOUT : 0,
+      ready_ = scope_.when_ready(channel_.fd(), channel_.unsent() > 0 ? short{POLLOUT} : leaving_,
                                  [this] { write(); });
   }
 
@@ -121,6 +124,8 @@ private:
   std::shared_ptr<bool> alive_ = std::make_shared<bool>();
   bool greeted_ = false;
   bool is_last_ = false;
+  /// What shows that the client has gone, besides a hang-up.
+  short leaving_ = 0;
   Channel channel_;
   Subscription ready_;
 };

@@ -5,6 +5,8 @@
 namespace detach {
 namespace {
 
+constexpr std::size_t most_receipts = 32;
+
 std::optional<Time> deadline_in(std::optional<Duration> timeout) {
   if (!timeout)
     return std::nullopt;
@@ -30,9 +32,36 @@ Result<> Waiters::await_state(const Call& call) {
 
 Result<> Waiters::ask(const Call& call) {
   auto request = TRY(call.as<protocol::Ask>());
+  if (request.ticket && request.again && TRY(rejoin(call, request)))
+    return {};
   auto ask = TRY(Ask::create(std::move(request.prompt)));
-  asks_.emplace_back(call, std::move(ask), deadline_in(request.timeout));
+  asks_.emplace_back(call, std::move(ask), deadline_in(request.timeout), request.ticket);
   return {};
+}
+
+Result<bool> Waiters::rejoin(const Call& call, const protocol::Ask& request) {
+  if (const auto asker = std::ranges::find(asks_, request.ticket, &Asker::ticket);
+      asker != asks_.end()) {
+    asker->call = call;
+    return true;
+  }
+  const auto receipt = std::ranges::find(receipts_, *request.ticket, &Receipt::ticket);
+  if (receipt == receipts_.end())
+    return fail(Code::failed, "the connection broke, and whether the prompt was submitted is not "
+                              "known; see 'detach read' before you ask again");
+  if (!receipt->outcome) {
+    receipts_.erase(receipt);
+    return false;
+  }
+  call.succeed(TRY(*receipt->outcome));
+  return true;
+}
+
+void Waiters::keep_receipt(const Asker& asker, std::optional<Result<protocol::Answer>> outcome) {
+  if (asker.ticket)
+    receipts_.emplace_back(*asker.ticket, std::move(outcome));
+  if (receipts_.size() > most_receipts)
+    receipts_.pop_front();
 }
 
 bool Waiters::advance_asks(const SessionFacts& facts, const Activity& activity,
@@ -40,10 +69,17 @@ bool Waiters::advance_asks(const SessionFacts& facts, const Activity& activity,
   asks_.remove_if([&](Asker& asker) {
     if (has_passed(asker.deadline)) {
       asker.deadline.reset();
-      asker.call.fail(fail(Code::timed_out, "no reply in time; the prompt was {}submitted",
-                           asker.ask.is_submitted() ? "" : "not "));
+      const auto late = fail(Code::timed_out, "no reply in time; the prompt was {}submitted",
+                             asker.ask.is_submitted() ? "" : "not ");
+      asker.call.fail(late);
+      keep_receipt(asker, late);
+      asker.ticket.reset();
     }
-    return asker.call.is_over() && !asker.ask.is_in_flight();
+    const bool may_return = asker.ticket && asker.ask.is_submitted();
+    if (!asker.call.is_over() || asker.ask.is_in_flight() || may_return)
+      return false;
+    keep_receipt(asker, std::nullopt);
+    return true;
   });
 
   bool taken = false;
@@ -58,6 +94,7 @@ bool Waiters::advance_asks(const SessionFacts& facts, const Activity& activity,
     if (!step.outcome)
       break;
     taken |= *step.outcome && (*step.outcome)->submitted && !first.call.is_over();
+    keep_receipt(first, step.outcome);
     outcomes_.emplace_back(first.call, std::move(*step.outcome));
   }
   return taken;

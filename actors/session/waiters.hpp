@@ -33,10 +33,22 @@ private:
     Call call;
     Ask ask;
     std::optional<Time> deadline;
+    std::optional<std::string> ticket;
   };
+
+  struct Receipt {
+    std::string ticket;
+    /// None if the prompt was never submitted.
+    std::optional<Result<protocol::Answer>> outcome;
+  };
+
+  /// False if the prompt is still to be asked.
+  Result<bool> rejoin(const Call& call, const protocol::Ask& request);
+  void keep_receipt(const Asker& asker, std::optional<Result<protocol::Answer>> outcome);
 
   std::list<StateWaiter> state_waiters_;
   std::list<Asker> asks_;
+  std::list<Receipt> receipts_;
   std::vector<std::pair<Call, Result<protocol::Answer>>> outcomes_;
   std::optional<Time> ask_wakes_at_;
 };

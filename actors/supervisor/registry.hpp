@@ -76,6 +76,7 @@ private:
   void plan(const Call& call, std::function<Result<StartPlan>(const Settings&)> make);
   Result<> admit_plan(StartPlan plan, const Call& call);
   Result<> subscribe(const Call& call);
+  Result<> notify(const Call& call);
   Result<> configure(const Call& call);
   Result<> reconcile(const Call& call);
   /// Sends `request` to each of those sessions. `call` gets the first error, or else `reply`.

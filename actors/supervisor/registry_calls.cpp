@@ -30,7 +30,7 @@ Result<> Registry::dispatch(const Call& call) {
       {Recover::op, &Registry::resume},      {Restore::op, &Registry::resume},
       {Import::op, &Registry::import},       {Storage::op, &Registry::storage},
       {Cleanup::op, &Registry::cleanup},     {GetPower::op, &Registry::power},
-      {Rescue::op, &Registry::rescue},
+      {Rescue::op, &Registry::rescue},       {Notify::op, &Registry::notify},
   };
   const auto op = call.op();
   if (const auto found = handlers.find(op); found != handlers.end())
@@ -158,6 +158,19 @@ Result<> Registry::subscribe(const Call& call) {
     begin(session.meta.session_name);
     return {};
   });
+}
+
+Result<> Registry::notify(const Call& call) {
+  const auto request = TRY(call.as<Notify>());
+  const auto kind = from_name<EventKind>(request.event).value_or(EventKind::changed);
+  if (Summary summary{.record = request.record}; deserves_notice(kind, summary, now())) {
+    // Whoever asks for notices and has chosen no way to get them means the desktop.
+    auto config = settings_.config;
+    config.notify_desktop |= config.notify_command.empty();
+    ports_.notify({kind, now(), std::move(summary.record)}, std::move(config));
+  }
+  call.succeed();
+  return {};
 }
 
 Result<> Registry::configure(const Call& call) {

@@ -47,9 +47,15 @@ struct Ask {
   static constexpr std::string_view op = "ask";
   std::string prompt;
   std::optional<Duration> timeout;
+  /// A token of the caller's, under which the outcome is kept in case its connection breaks.
+  std::optional<std::string> ticket;
+  /// It did break. The prompt is submitted only if it is known not to have been.
+  bool again = false;
 
   static void fields(auto& self, auto&& field) {
     field("prompt", self.prompt);
+    field("ticket", self.ticket);
+    field("again", self.again);
     field("timeout_ms", self.timeout);
   }
 };
@@ -94,6 +100,18 @@ struct Subscribe {
   bool listings = false;
 
   static void fields(auto& self, auto&& field) { field("listings", self.listings); }
+};
+
+/// Has the user told of another machine's event, as of one of this supervisor's own.
+struct Notify {
+  static constexpr std::string_view op = "notify";
+  std::string event;
+  Record record;
+
+  static void fields(auto& self, auto&& field) {
+    field("event", self.event);
+    field("record", self.record);
+  }
 };
 
 struct Reconcile {

@@ -20,6 +20,10 @@ struct Attach {
   std::optional<Path> ssh_auth_sock;
   /// The session that the client itself runs in.
   std::optional<std::string> inside;
+  /// A token of the client's. A connection that it has lost may not have closed yet, and is ended.
+  std::optional<std::string> client;
+  /// It has the history already, and needs only the screen.
+  bool returning = false;
 
   static void fields(auto& self, auto&& field) {
     field("size", self.size);
@@ -27,6 +31,8 @@ struct Attach {
     field("alone", self.alone);
     field("ssh_auth_sock", self.ssh_auth_sock);
     field("inside", self.inside);
+    field("client", self.client);
+    field("returning", self.returning);
   }
 };
 

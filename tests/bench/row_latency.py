@@ -7,6 +7,7 @@ import time
 
 from model import BEST_PEER, Figure, Row, Samples, Scale
 from subjects import Subject, keeps_history
+from terminal import Terminal
 from workloads import END, fill_sessions
 
 ECHO = Figure("key to echo, median", "µs", 1.1, BEST_PEER)
@@ -14,11 +15,10 @@ SLOW_ECHO = Figure("key to echo, 99th percentile", "µs")
 FIRST_SCREEN = Figure("attach to first full screen", "ms", 1, "tmux")
 
 
-def echo(subject: Subject, scale: Scale) -> Samples:
-    terminal = subject.open("s", ["sh", "-c", "stty raw -echo; exec cat"])
+def echo_times(terminal: Terminal, count: int) -> list[float]:
     terminal.settle()
     times = []
-    for _ in range(scale(500) + 1):
+    for _ in range(count + 1):
         start = time.perf_counter()
         terminal.master.write(b"_")
         terminal.read_until(b"_")
@@ -26,6 +26,11 @@ def echo(subject: Subject, scale: Scale) -> Samples:
         # As between keystrokes, everything goes back to sleep.
         while terminal.read(0.005):
             pass
+    return times
+
+
+def echo(subject: Subject, scale: Scale) -> Samples:
+    times = echo_times(subject.open("s", ["sh", "-c", "stty raw -echo; exec cat"]), scale(500))
     yield ECHO, statistics.median(times)
     yield SLOW_ECHO, statistics.quantiles(times, n=100, method="inclusive")[-1]
 

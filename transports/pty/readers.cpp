@@ -172,7 +172,8 @@ void Readers::finish() {
 
 void Readers::prepare(os::PollSet& poll) const {
   for (const auto& reader : readers_) {
-    poll.watch(reader.channel.fd(), reader.channel.unsent() > 0 ? POLLOUT : POLLHUP);
+    const short quiet = std::holds_alternative<Watching>(reader.task) ? POLLIN : POLLHUP;
+    poll.watch(reader.channel.fd(), reader.channel.unsent() > 0 ? short{POLLOUT} : quiet);
     poll.wake_at(reader.deadline);
   }
 }
@@ -192,6 +193,9 @@ bool Readers::keep(Reader& reader, const os::PollSet& poll) const {
     return false;
   if (std::holds_alternative<Answered>(reader.task) && reader.channel.unsent() == 0)
     return false;
+  // ssh passes a close on as the end of input only, and a dashboard leaves many watches behind.
+  if (std::holds_alternative<Watching>(reader.task) && poll.readable(reader.channel.fd()))
+    return reader.channel.receive().has_value();
   return !poll.hung_up(reader.channel.fd());
 }
 

@@ -36,7 +36,11 @@ std::string with_questions(const vt::Effects& effects) {
 } // namespace
 
 void Viewers::add(Channel channel, const protocol::Attach& request) {
-  paint(viewers_.emplace_back(++last_id_, std::move(channel), request, ++last_turn_), true);
+  if (request.client)
+    viewers_.remove_if([&](const Viewer& old) { return old.request.client == request.client; });
+  auto& viewer = viewers_.emplace_back(++last_id_, std::move(channel), request, ++last_turn_);
+  viewer.probed = request.returning;
+  paint(viewer, !request.returning);
 }
 
 void Viewers::dismiss_all(const protocol::Parting& parting) {

@@ -15,6 +15,7 @@ foreach(folder IN LISTS folders)
   add_subdirectory(${folder})
 endforeach()
 precompile_headers(product_headers ${folders})
+include(cmake/install.cmake)
 
 if(DETACH_TESTS)
   enable_testing()

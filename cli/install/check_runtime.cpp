@@ -1,0 +1,173 @@
+#include "cli/install/checks.hpp"
+#include "cli/install/payload.hpp"
+#include "core/diagnosis.hpp"
+#include "core/version.hpp"
+
+#include <algorithm>
+
+#include <unistd.h>
+
+namespace detach::cli::install {
+namespace {
+
+struct Agent {
+  const char* name;
+  const char* title;
+  const char* variable;
+  /// The release that scripts/test installs.
+  std::string_view tested;
+};
+
+constexpr std::array<Agent, 2> agents{{{"claude", "Claude Code", "DETACH_CLAUDE_BIN", "2.1.358"},
+                                       {"codex", "Codex", "DETACH_CODEX_BIN", "0.177.3"}}};
+
+bool runs(std::optional<int> pid, std::string_view program) {
+  std::error_code ignored;
+  return equivalent(os::sibling_program(program), fmt::format("/proc/{}/exe", pid.value_or(0)),
+                    ignored);
+}
+
+Check supervisor(const Result<protocol::Hello>& hello, const Paths& paths) {
+  const Check check{"daemon", "Supervisor", true, paths.daemon_socket()};
+  if (!hello)
+    return check.fails(hello.error().message, "run 'detach repair', and see 'detach daemon logs'");
+  const auto finding =
+      fmt::format("detachd {}, pid {}", hello->version.value_or("?"), hello->pid.value_or(0));
+  if (runs(hello->pid, "detachd"))
+    return check.passes(finding);
+  return check.is(Verdict::warning, finding + ", is not the installed one",
+                  "run 'detach restart --all'");
+}
+
+Check settings(Context& context, bool& needs_tmux) {
+  const Check check{"config", "Settings", true, context.client.paths().config_file()};
+  const auto note = [&](json::View item) -> Result<> {
+    needs_tmux |= item["key"].text() == "transport" && item["value"].text() == "tmux";
+    return {};
+  };
+  const auto read =
+      context.client.call(protocol::Configure{}, {.repeatable = true, .on_item = note});
+  return read ? check.passes("valid") : check.fails(read.error().message, "correct that file");
+}
+
+Check sessions(const std::vector<protocol::Listing>& listings) {
+  using protocol::Listing;
+  struct Trouble {
+    std::string_view what;
+    std::string_view remedy;
+    bool (*affects)(const Listing&);
+  };
+  constexpr std::array<Trouble, 5> troubles{{
+      {"damaged or hung", "see 'detach status NAME'",
+       [](const Listing& one) {
+         const auto status = one.record.effective_status;
+         return status == Status::corrupt || status == Status::collision || status == Status::hung;
+       }},
+      {"without a checkpoint", "see 'detach status NAME'",
+       [](const Listing& one) { return one.checkpoint_error.has_value(); }},
+      {"interrupted", "run 'detach restore'", [](const Listing& one) { return one.restorable; }},
+      {"recorded as running", "run 'detach reconcile'",
+       [](const Listing& one) { return one.record.reconcile_action != Repair::none; }},
+      {"on another binary", "run 'detach restart --all'",
+       [](const Listing& one) {
+         return one.record.effective_status == Status::running &&
+                !runs(one.record.worker_pid, "detach-holder");
+       }},
+  }};
+  Words findings;
+  Words remedies;
+  for (const auto& [what, remedy, affects] : troubles) {
+    const auto count = std::ranges::count_if(listings, affects);
+    if (count == 0)
+      continue;
+    findings.push_back(fmt::format("{} {} ({}{})", count, what,
+                                   std::ranges::find_if(listings, affects)->record.session_name,
+                                   count > 1 ? ", ..." : ""));
+    remedies.emplace_back(remedy);
+  }
+  const Check check{"sessions", "Sessions"};
+  return findings.empty() ? check.passes(fmt::format("{}, none stale", listings.size()))
+                          : check.fails(join(findings, "; "), join(remedies, "; "));
+}
+
+/// The first word that starts with a digit: "2.1.358 (Claude Code)", "codex-cli 0.177.3".
+std::string_view release_in(std::string_view printed) {
+  for (const auto word : split(last_lines(printed, 1), ' '))
+    if (word.find_first_of("0123456789") == 0)
+      return word;
+  return "of an unknown release";
+}
+
+Check agent(const Agent& wanted, const Environment& environment) {
+  Check check{wanted.name, wanted.title};
+  const auto program = os::find_program(environment.get(wanted.variable).value_or(wanted.name),
+                                        environment, current_folder().value_or("/"));
+  const auto remedy = fmt::format("to use it, install it or point {} at it", wanted.variable);
+  if (!program)
+    return check.fails(program.error().message, remedy);
+  check.path = *program;
+  const auto printed = output_of({*program, "--version"}, environment);
+  if (!printed)
+    return check.fails(printed.error().message, remedy);
+  const auto release = release_in(*printed);
+  if (release == wanted.tested)
+    return check.passes(fmt::format("{}, which detach is tested with", release));
+  return check.fails(fmt::format("{:.40}; detach is tested with {}", release, wanted.tested),
+                     "if a state looks wrong, 'detach state NAME --explain' shows why");
+}
+
+Result<Diagnosis> diagnose(const Environment& environment, int supervisor) {
+  const Words command{os::sibling_program("detachd"), std::string{diagnose_flag},
+                      std::to_string(supervisor)};
+  return json::parse<Diagnosis>(TRY(output_of(command, environment)));
+}
+
+Checks machine(const Environment& environment, int supervisor, bool needs_tmux) {
+  const Check tmux{"tmux", "tmux", needs_tmux};
+  const Check logind{.id = "logind", .label = "logind", .section = "keepAwake"};
+  const Check polkit{.id = "polkit", .label = "Staying awake", .section = "keepAwake"};
+  const Check logout{"logout", "Logout"};
+  const auto found = diagnose(environment, supervisor);
+  if (!found) {
+    Checks unknown;
+    for (const auto& check : {tmux, logind, polkit, logout})
+      unknown.push_back(check.is(Verdict::unknown, found.error().message));
+    return unknown;
+  }
+  const auto judge = [](const Check& check, const std::optional<std::string>& problem,
+                        const char* fine, const char* remedy) {
+    if (!problem)
+      return check.passes(fine);
+    // Errors are written as cause, then remedy.
+    const auto end = problem->find("; ");
+    return check.fails(problem->substr(0, end),
+                       end != std::string::npos ? problem->substr(end + 2) : remedy);
+  };
+  return {
+      judge(tmux, found->tmux, "can be used as a transport",
+            "install tmux, or use the pty transport"),
+      judge(logind, found->logind, "answers", "none is needed where nothing suspends the machine"),
+      found->logind ? polkit.is(Verdict::unknown, "there is no logind to ask")
+                    : judge(polkit, found->locks, "sleep and the lid can be blocked",
+                            "see 'States' and 'Over SSH' in power.md"),
+      judge(logout, found->logout, "sessions outlive it", "run 'detach setup linger'")};
+}
+
+} // namespace
+
+Checks check_runtime(Context& context) {
+  // Listing starts the supervisor, which is the test of whether it can start.
+  const auto listings = context.list();
+  const auto hello = listings ? context.client.greet() : Failure{listings.error()};
+  Checks checks{supervisor(hello, context.client.paths())};
+  bool needs_tmux = false;
+  if (hello)
+    checks.insert(checks.end(), {settings(context, needs_tmux), sessions(*listings)});
+  for (const auto& wanted : agents)
+    checks.push_back(agent(wanted, context.environment));
+  const int pid = hello ? hello->pid.value_or(getpid()) : getpid();
+  std::ranges::move(machine(context.environment, pid, needs_tmux), std::back_inserter(checks));
+  return checks;
+}
+
+} // namespace detach::cli::install

@@ -1,0 +1,145 @@
+#include "tests/soak/fleet.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <sys/mount.h>
+
+namespace detach::test {
+namespace {
+
+constexpr std::string_view note_signals = R"(
+import signal
+caught = signal.valid_signals()
+signal.pthread_sigmask(signal.SIG_BLOCK, caught)
+print(signal.sigwait(caught))
+)";
+
+std::size_t descriptors_of(int pid) {
+  return os::list_folder(fmt::format("/proc/{}/fd", pid)).size();
+}
+
+int resident_kib(int pid) {
+  const auto pages = contents(fmt::format("/proc/{}/statm", pid));
+  return 4 * parse_number<int>(split(pages, ' ').at(1)).value();
+}
+
+bool has_zombie_child(int pid) {
+  return std::ranges::any_of(
+      os::list_folder(fmt::format("/proc/{}/task", pid)), [](const Path& thread) {
+        const auto children = contents(thread / "children");
+        return std::ranges::any_of(split(children, ' '), [](std::string_view child) {
+          return os::find_process(parse_number<int>(child).value_or(0))
+              .value_or(os::Process{})
+              .is_zombie;
+        });
+      });
+}
+
+} // namespace
+
+Fleet::Fleet(int size)
+    : bystander_(command({"python3", "-IS", "-c", std::string{note_signals}}), "") {
+  must(os::make_folders(disk));
+  REQUIRE(mount("small", disk.c_str(), "tmpfs", 0, "size=64m") == 0);
+  environment.set("DETACH_STATE_ROOT", (disk / "state").native());
+  for (int number = 0; number < size; ++number)
+    enlist(members.emplace_back(fmt::format("s{}", number),
+                                number % 3 == 0 ? both_agents[number % 2] : ""));
+  daemon_descriptors_ = descriptors_of(daemon_pid());
+  for (const auto& member : members) {
+    holder_descriptors_ = std::max(holder_descriptors_, descriptors_of(member.holder));
+    holder_kib_ = std::max(holder_kib_, resident_kib(member.holder));
+  }
+}
+
+Fleet::~Fleet() {
+  umount2(disk.c_str(), MNT_DETACH);
+}
+
+void Fleet::enlist(Member& member) {
+  member.kept_turns.clear();
+  if (member.agent.empty())
+    ok({"spawn", member.name, "--", "python3", "-IS", DETACH_SOURCE_DIR "/tests/soak/counter.py"});
+  else
+    start_agent(member.agent, member.name, {"--shared"});
+  welcome_back(member);
+  take_turn(member);
+}
+
+void Fleet::welcome_back(Member& member) {
+  REQUIRE(reaches(member.name, "effective_status", "running"));
+  member.holder = holder_pid(member.name);
+  member.program = program_pid(member.name);
+  member.crashes = 0;
+  if (member.kept_turns.empty())
+    return;
+  await_state(member.name, "idle");
+  const auto launches = logged("launch");
+  const auto own = std::ranges::find(launches, member.program,
+                                     [](const Json& launch) { return launch.number("pid"); });
+  REQUIRE((own != launches.end()));
+  REQUIRE(strings_in((*own)["earlier_prompts"]) == member.kept_turns);
+}
+
+void Fleet::take_turn(Member& member) {
+  if (member.agent.empty())
+    return;
+  const auto prompt = fmt::format("turn {}", member.kept_turns.size());
+  REQUIRE(ok({"ask", member.name, prompt, "--timeout", "60s"}) == "ACK " + prompt + '\n');
+  REQUIRE(reaches(member.name, "checkpoint_fresh", "true"));
+  member.kept_turns.push_back(prompt);
+}
+
+void Fleet::lose_transcript(const Member& member) const {
+  const auto id = conversation(member.name);
+  std::vector<Path> transcripts;
+  for (const auto& file :
+       std::filesystem::recursive_directory_iterator{home / ("." + member.agent)})
+    if (file.path().filename().native().ends_with(id + ".jsonl"))
+      transcripts.push_back(file);
+  REQUIRE(transcripts.size() == 1);
+  std::filesystem::remove(transcripts.front());
+}
+
+void Fleet::check_alive() const {
+  for (const auto& member : members)
+    REQUIRE_MESSAGE((is_running(member.program) && is_running(member.holder)), member.name);
+  // Each member has a conversation of its own, so one agent too many is a second writer.
+  std::set<int> writers;
+  for (const auto& launch : logged("launch"))
+    if (const auto pid = static_cast<int>(launch.number("pid"));
+        is_running(pid) && join(os::arguments_of(pid), " ").contains("mock_agent"))
+      writers.insert(pid);
+  REQUIRE(std::ssize(writers) == std::ranges::count_if(members, [](const Member& member) {
+            return !member.agent.empty();
+          }));
+  REQUIRE(is_running(bystander_.pid()));
+}
+
+void Fleet::check_whole() const {
+  constexpr std::size_t spare_descriptors = 4;
+  [[maybe_unused]] constexpr int spare_kib = 2048;
+  for (const auto& member : members) {
+    INFO(member.name);
+    CHECK(reaches(member.name, "health_reason", "healthy"));
+    CHECK(eventually(
+        [&] { return descriptors_of(member.holder) <= holder_descriptors_ + spare_descriptors; }));
+    CHECK(eventually([&] { return !has_zombie_child(member.holder); }));
+#ifndef __SANITIZE_ADDRESS__ // It keeps freed memory on purpose.
+    CHECK(resident_kib(member.holder) <= holder_kib_ + spare_kib);
+#endif
+    const auto output = member.agent.empty() ? ok({"read", member.name, "--recent", "10000"}) : "";
+    std::vector<int> numbers;
+    for (const auto line : split(output, '\n'))
+      if (const auto number = parse_number<int>(line))
+        numbers.push_back(*number);
+    CHECK((std::ranges::adjacent_find(numbers, [](int one, int next) { return next != one + 1; }) ==
+           numbers.end()));
+  }
+  CHECK(eventually(
+      [&] { return descriptors_of(daemon_pid()) <= daemon_descriptors_ + spare_descriptors; }));
+  CHECK(eventually([&] { return !has_zombie_child(daemon_pid()); }));
+}
+
+} // namespace detach::test

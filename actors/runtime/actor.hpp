@@ -48,7 +48,7 @@ inline constexpr auto resume = [](const msg::Resume& message) { message.task(); 
 
 /// Spawns an actor with `State{runtime, self, arguments...}`, which is destroyed when it ends.
 template <class Handle, class State, class... Arguments>
-Handle spawn_actor(Runtime runtime, Arguments... arguments) {
+Handle spawn_actor(Runtime runtime, const Arguments&... arguments) {
   struct Slot {
     std::unique_ptr<State> state;
   };

@@ -97,7 +97,7 @@ void Session::started(const Result<Launched>& outcome, bool attaching) {
     return;
   }
   facts_.launching.reset();
-  facts_.checkpoint.at = now();
+  facts_.checkpoint.at = outcome->checkpoint_at;
   ports_.set_probe(true);
   complete({});
 }

@@ -1,13 +1,39 @@
 #include "cli/command.hpp"
 
+#include "cli/remote/hosts.hpp"
+#include "cli/remote/link.hpp"
+#include "cli/remote/streams.hpp"
+#include "cli/views.hpp"
+
 #include <unistd.h>
 
 namespace detach::cli {
 
+Context Context::on(const std::string& host, bool may_prompt) const {
+  const auto& paths = client.paths();
+  if (host == remote::this_host)
+    return {{paths, std::nullopt}, environment, arguments, provider};
+  const auto way = std::make_shared<remote::Link>(paths, host, environment, may_prompt);
+  Route route{host, [way](bool afresh) { return way->connect(afresh); }};
+  return {{paths, std::nullopt, std::move(route)}, environment, arguments, provider, way};
+}
+
+Result<Path> Context::folder() const {
+  if (link)
+    return cwd ? TRY(link->survey(*cwd))->folder : TRY(link->whereabouts()).home;
+  return cwd ? (TRY(current_folder()) / *cwd).lexically_normal() : current_folder();
+}
+
+std::string Context::home() const {
+  if (link)
+    return link->whereabouts().value_or(remote::Whereabouts{}).home;
+  return environment.get("HOME").value_or("");
+}
+
 Result<protocol::Selector> Context::session() const {
   if (const auto name = arguments.operand(0))
     return protocol::Selector{name, provider};
-  return protocol::Selector{{}, provider, TRY(current_folder())};
+  return protocol::Selector{{}, provider, TRY(folder())};
 }
 
 Result<protocol::Listing> Context::inspect() {
@@ -41,6 +67,18 @@ Result<std::string> Context::text(const Words& words) {
 bool Context::uses_color() const {
   return isatty(STDOUT_FILENO) == 1 && !environment.get("NO_COLOR") &&
          environment.get("TERM") != "dumb";
+}
+
+Result<> Context::print_output(std::string_view text) const {
+  return client.may_be_far() ? print(remote::harmless(text, arguments.has("ansi"))) : print(text);
+}
+
+ViewStyle style_of(const Context& context) {
+  const auto terminal = os::terminal_size(STDOUT_FILENO);
+  return {.color = context.uses_color(),
+          .columns = terminal ? std::optional{terminal->columns} : std::nullopt,
+          .home = context.home(),
+          .now = now()};
 }
 
 Result<Path> current_folder() {

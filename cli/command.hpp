@@ -6,13 +6,26 @@
 
 namespace detach::cli {
 
+namespace remote {
+class Link;
+}
+
 struct Context {
   Client client;
   Environment environment;
   Arguments arguments;
   /// From `detach claude ...` or `detach codex ...`.
   std::optional<ProviderKind> provider;
+  /// Set if the command is for another machine.
+  std::shared_ptr<remote::Link> link;
+  /// From --cwd.
+  std::optional<std::string> cwd;
 
+  /// This command, for `host` and its home folder.
+  Context on(const std::string& host, bool may_prompt = true) const;
+  /// Where the command acts, and its user's home, on the supervisor's machine.
+  Result<Path> folder() const;
+  std::string home() const;
   /// The session that the first operand names, or else this project's.
   Result<protocol::Selector> session() const;
   /// Resolves `session()` to all that is known of it.
@@ -22,6 +35,8 @@ struct Context {
   /// The words joined by spaces; a lone "-" stands for standard input.
   static Result<std::string> text(const Words& words);
   bool uses_color() const;
+  /// Prints what a session has shown, which is cleaned first if another machine sent it.
+  Result<> print_output(std::string_view text) const;
 };
 
 struct Command {
@@ -37,6 +52,9 @@ struct Command {
 const std::vector<Command>& commands();
 std::string general_help();
 std::string command_help(const Command& command);
+
+struct ViewStyle;
+ViewStyle style_of(const Context& context);
 
 Result<Path> current_folder();
 Result<> print(std::string_view text);

@@ -1,4 +1,5 @@
 // The one table of commands, from which both parsing and help are made.
+#include "cli/remote/verbs.hpp"
 #include "cli/verbs/keep.hpp"
 #include "cli/verbs/restart.hpp"
 #include "cli/verbs/verbs.hpp"
@@ -10,12 +11,14 @@ constexpr std::string_view start = "Start and return";
 constexpr std::string_view look = "Look";
 constexpr std::string_view drive = "Drive without attaching";
 constexpr std::string_view maintain = "Maintain";
+constexpr std::string_view machines = "Other machines";
 
 constexpr Option name{"name", "what to call the session", "NAME", 'n'};
 constexpr Option transport{"transport", "how the terminal is held: pty or tmux", "KIND"};
 constexpr Option detached{"detach", "do not attach", "", 'd'};
 constexpr Option keep_awake{"keep-awake", "keep the machine awake while the program runs"};
 constexpr Option json{"json", "print JSON"};
+constexpr Option all_hosts{"all-hosts", "also on every host that has been added"};
 constexpr Option ansi{"ansi", "keep colours, styles and links"};
 constexpr Option dry_run{"dry-run", "show what would be done"};
 constexpr Option force{"force", "do not ask", "", 'f'};
@@ -85,8 +88,8 @@ const std::vector<Command>& commands() {
 
     {"ui", look, "", "Open the dashboard", {}, verbs::ui},
     {"pick", look, "", "Pick a session from a list, and attach to it", {}, verbs::pick},
-    {"list", look, "[--json] [--all]", "Show the sessions, those that need you first",
-     {{json, {"all", "include ended shell sessions", "", 'a'}}}, verbs::list,
+    {"list", look, "[--json] [--all] [--all-hosts]", "Show the sessions, those that need you first",
+     {{json, {"all", "include ended shell sessions", "", 'a'}, all_hosts}}, verbs::list,
      "detach list --json | jq -r 'select(.answer_ready).name'"},
     {"status", look, "[--json] [NAME | --bar]", "Show one session in full, or a line for a status bar",
      {{json, {"bar", "count the working and waiting sessions"}}, 0, 1}, verbs::status},
@@ -94,7 +97,9 @@ const std::vector<Command>& commands() {
      {{{"explain", "add the evidence"}}, 0, 1}, verbs::state},
     {"logs", look, "[--ansi] [-f] [NAME]", "Print the retained output, also after the end",
      {{ansi, {"follow", "go on printing new lines", "", 'f'}}, 0, 1}, verbs::logs},
-    {"events", look, "[NAME]", "Print a JSON line for each change", {{}, 0, 1}, verbs::events},
+    {"events", look, "[NAME | --all-hosts] [--notify]", "Print a JSON line for each change",
+     {{all_hosts, {"notify", "show other machines' news as notices on this one"}}, 0, 1}, verbs::events,
+     "detach spawn notices -- detach events --all-hosts --notify"},
     {"power", look, "status [--json]", "Show whether the machine stays awake, and why",
      {{json}, 0, 1}, verbs::power},
     {"scan", look, "[--json]", "Show the agents that run outside detach", {{json}}, verbs::scan},
@@ -143,6 +148,14 @@ const std::vector<Command>& commands() {
     {"daemon", maintain, "start|stop|status|logs", "Manage the supervisor; sessions outlive it",
      {{}, 1, 1}, verbs::daemon},
     {"socket", maintain, "", "Print the path of the supervisor's socket", {}, verbs::socket},
+
+    {"hosts", machines, "add HOST | remove HOST | list [--json]", "Choose the machines to show beside this one",
+     {{json}, 0, 2}, remote::hosts, "detach hosts add box\ndetach attach box:review"},
+    {"move", machines, "NAME HOST [--project DIR]", "Continue an idle conversation on another machine",
+     {{{"project", "where its project is on that machine", "DIR"}}, 2, 2}, remote::move,
+     "detach move review box --project src/app\ndetach move box:review local"},
+    {"survey", machines, "[DIR]", "Describe this login to a client; ssh runs it", {{}, 0, 1}, remote::survey},
+    {"relay", machines, "", "Speak the protocol on standard input and output", {}, remote::relay},
   };
   return table;
 }

@@ -3,8 +3,9 @@
 namespace detach::cli {
 
 std::string general_help() {
-  std::string help = "detach: close the terminal, keep the agent running.\n\n"
-                     "Usage: detach [--socket PATH] [COMMAND] [ARGUMENTS]\n";
+  std::string help =
+      "detach: close the terminal, keep the agent running.\n\n"
+      "Usage: detach [--host HOST | --socket PATH] [--cwd DIR] [COMMAND] [ARGUMENTS]\n";
   for (std::string_view group; const auto& command : commands()) {
     if (std::exchange(group, command.group) != command.group)
       help += fmt::format("\n{}\n", group);
@@ -17,9 +18,11 @@ Examples
   detach codex -d -n fix -- 'Fix the tests'
   detach ask fix 'What did you change?'
   detach                             a shell that outlives its terminal
+  detach --host box --cwd app claude start it on another machine, over ssh
 
 NAME is an identifier, its short form, a display name or a conversation's UUID; left out, it is
-this project's session. Exit codes: 0 done, 1 refused or failed, 2 timed out, 4 blocked.
+this project's session; HOST:NAME is one on an added host.
+Exit codes: 0 done, 1 refused or failed, 2 timed out, 4 blocked.
 'detach COMMAND --help' has more, and 'detach --version' names the release.
 )";
 }

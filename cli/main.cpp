@@ -1,8 +1,11 @@
 // detach: the command line. Scripts call it in loops, so it links only what it must.
 #include "cli/command.hpp"
+#include "cli/remote/routing.hpp"
 #include "core/version.hpp"
 
 #include <algorithm>
+
+#include <unistd.h>
 
 namespace detach::cli {
 namespace {
@@ -22,16 +25,47 @@ std::string take_first(Words& words) {
   return first;
 }
 
-Result<std::optional<Path>> take_socket(Words& words, const Environment& environment) {
-  constexpr std::string_view joined = "--socket=";
-  if (first_of(words).starts_with(joined))
-    return take_first(words).substr(joined.size());
-  if (first_of(words) != "--socket")
-    return environment.get("DETACH_SOCKET");
-  if (words.size() < 2)
-    return fail(Code::invalid, "--socket needs a value");
-  take_first(words);
-  return take_first(words);
+/// They say where a command acts, and go before its name or among its own options.
+constexpr std::array<Option, 3> places{
+    {{"host", "", "HOST"}, {"socket", "", "PATH"}, {"cwd", "", "DIR"}}};
+
+Result<Arguments> take_places(Words& words) {
+  Arguments taken;
+  while (first_of(words).starts_with("--")) {
+    const auto equals = words.front().find('=');
+    const auto name = words.front().substr(2, equals - 2);
+    if (std::ranges::count(places, name, &Option::name) == 0)
+      break;
+    const auto word = take_first(words);
+    if (equals == std::string::npos && words.empty())
+      return fail(Code::invalid, "{} needs a value", word);
+    taken.options.emplace(name, equals == std::string::npos ? take_first(words)
+                                                            : word.substr(equals + 1));
+  }
+  return taken;
+}
+
+Result<Context> make_context(const Command& command, Arguments arguments,
+                             std::optional<ProviderKind> provider) {
+  auto environment = Environment::current();
+  const auto paths = TRY(Paths::from(environment));
+  const auto host = TRY(remote::take_destination(command, arguments, paths));
+  const auto socket = arguments.value("socket");
+  const auto cwd = arguments.value("cwd");
+  if (host && socket)
+    return fail(Code::invalid, "give a host or --socket, not both");
+  for (const auto& place : places)
+    arguments.options.erase(place.name);
+
+  Client client{paths, socket ? socket : environment.get("DETACH_SOCKET")};
+  Context context{std::move(client), std::move(environment), std::move(arguments), provider};
+  if (host)
+    context = context.on(*host, command.name != "relay");
+  if (context.client.may_be_far())
+    context.cwd = cwd;
+  else if (cwd && chdir(cwd->c_str()) != 0)
+    return fail_errno("--cwd {}", *cwd);
+  return context;
 }
 
 /// Takes the command's name off `words`, and a provider's before it.
@@ -53,8 +87,7 @@ Result<const Command*> take_command(Words& words, std::optional<ProviderKind>& p
 }
 
 Result<> run(Words words) {
-  auto environment = Environment::current();
-  auto socket = TRY(take_socket(words, environment));
+  auto leading = TRY(take_places(words));
   if (first_of(words) == "--version" || first_of(words) == "-V")
     return print_line(fmt::format("detach {}", version));
   if (first_of(words) == "--help" || first_of(words) == "-h" || first_of(words) == "help") {
@@ -64,14 +97,19 @@ Result<> run(Words words) {
 
   std::optional<ProviderKind> provider;
   const auto& command = *TRY(take_command(words, provider));
-  auto arguments = parse_arguments(command.syntax, std::move(words));
+  auto syntax = command.syntax;
+  syntax.options.insert(syntax.options.end(), places.begin(), places.end());
+  auto arguments = parse_arguments(syntax, std::move(words));
   if (!arguments)
     return fail(Code::invalid, "{}; usage: detach {} {}", arguments.error().message, command.name,
                 command.usage);
   if (arguments->has("help"))
     return print(command_help(command));
-  Client client{TRY(Paths::from(environment)), std::move(socket)};
-  Context context{std::move(client), std::move(environment), std::move(*arguments), provider};
+  leading.options.merge(arguments->options);
+  arguments->options = std::move(leading.options);
+  auto context = TRY(make_context(command, std::move(*arguments), provider));
+  if (context.link && remote::is_about_the_machine(command))
+    return remote::run_there(context, command);
   return command.run(context);
 }
 

@@ -1,5 +1,7 @@
 #include "cli/picking.hpp"
 
+#include "cli/remote/hosts.hpp"
+#include "cli/remote/link.hpp"
 #include "cli/tabs/tabs.hpp"
 #include "cli/verbs/starting.hpp"
 #include "core/attach/attachment.hpp"
@@ -24,27 +26,44 @@ Result<std::optional<protocol::Selector>> pick(Context& context, tui::Choice cho
 
 } // namespace
 
-Result<os::Fd> Surroundings::connect(const std::string&) {
-  return context_.client.connect();
+Result<> Surroundings::add_hosts() {
+  for (const auto& host : TRY(remote::load_hosts(context_.client.paths())))
+    if (!context_.link || context_.link->host() != host)
+      others_.emplace(host, context_.on(host, false));
+  return {};
+}
+
+Words Surroundings::hosts() const {
+  Words names{""};
+  for (const auto& [host, context] : others_)
+    names.push_back(host);
+  return names;
+}
+
+Result<os::Fd> Surroundings::connect(const std::string& host) {
+  const auto& context = on(host);
+  return context.link ? context.link->connect_in_background() : context.client.connect();
 }
 
 Result<std::optional<std::string>> Surroundings::attach(const tui::SessionId& session) {
-  const auto visit = TRY(visit_sessions(context_, {session.name}));
+  const auto visit = TRY(visit_sessions(on(session.host), {session.name}));
   return visit.parting.reason != "signalled" ? std::optional{visit.words()} : std::nullopt;
 }
 
 Result<> Surroundings::attach_in_tab(const tui::SessionId& session) {
-  return TabOpener{context_}.open(session.name);
+  return TabOpener{on(session.host)}.open(session.name);
 }
 
-Result<protocol::Caller> Surroundings::caller() const {
-  auto caller = TRY(describe_caller(context_, false));
+Result<protocol::Caller> Surroundings::caller(const std::string& host) {
+  auto caller = TRY(describe_caller(on(host), false));
   caller.size = TRY(own_terminal_size());
   return caller;
 }
 
 Words Surroundings::folders_in(const Path& parent) const {
   Words names;
+  if (context_.link)
+    return names;
   std::error_code error;
   for (const auto& entry : os::list_folder(parent))
     if (std::filesystem::is_directory(entry, error))

@@ -11,17 +11,23 @@ class Surroundings final : public tui::Outside {
 public:
   explicit Surroundings(Context& context) : context_(context) {}
 
-  Words hosts() const override { return {""}; }
+  /// Takes in the hosts that the user has added.
+  Result<> add_hosts();
+
+  Words hosts() const override;
   Result<os::Fd> connect(const std::string& host) override;
   Result<std::optional<std::string>> attach(const tui::SessionId& session) override;
   Result<> attach_in_tab(const tui::SessionId& session) override;
-  Result<protocol::Caller> caller() const override;
-  std::string home() const override { return context_.environment.get("HOME").value_or(""); }
-  Path folder() const override { return current_folder().value_or(home()); }
+  Result<protocol::Caller> caller(const std::string& host) override;
+  std::string home() const override { return context_.home(); }
+  Path folder() const override { return context_.folder().value_or(home()); }
   Words folders_in(const Path& parent) const override;
 
 private:
+  Context& on(const std::string& host) { return host.empty() ? context_ : others_.at(host); }
+
   Context& context_;
+  std::map<std::string, Context> others_;
 };
 
 /// Offers the sessions that can be attached to, with `last` at the end.

@@ -27,8 +27,8 @@ public:
   virtual Result<std::optional<std::string>> attach(const SessionId& session) = 0;
   /// Attaches to it in a new tab or window of the user's terminal.
   virtual Result<> attach_in_tab(const SessionId& session) = 0;
-  /// What a program that is started or resumed takes over.
-  virtual Result<protocol::Caller> caller() const = 0;
+  /// What a program that is started or resumed there takes over.
+  virtual Result<protocol::Caller> caller(const std::string& host) = 0;
 
   virtual std::string home() const = 0;
   /// Where relative paths start.

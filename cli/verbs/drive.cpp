@@ -1,6 +1,8 @@
 // The headless verbs. None of them attaches, so nobody who is attached sees them come and go.
+#include "cli/remote/streams.hpp"
 #include "cli/verbs/starting.hpp"
 #include "cli/verbs/verbs.hpp"
+#include "core/encoding.hpp"
 #include "core/protocol/agent_requests.hpp"
 #include "core/protocol/terminal_requests.hpp"
 
@@ -16,6 +18,27 @@ constexpr unsigned default_recent_lines = 100;
 CallOptions patient(std::optional<Duration> timeout, bool repeatable) {
   return {.patience = timeout ? std::optional{*timeout + 3s} : std::nullopt,
           .repeatable = repeatable};
+}
+
+/// Sends a request that has a `timeout`, and again with the rest of that if the link drops.
+template <class Request>
+Result<json::View> await(Context& context, const protocol::Selector& session, Request request) {
+  return remote::persist(context, request.timeout, [&](std::optional<Duration> left) {
+    request.timeout = left;
+    return context.client.call(session, request, patient(left, !context.link));
+  });
+}
+
+Result<json::View> ask_once(Context& context, const protocol::Selector& session,
+                            protocol::Ask request) {
+  if (context.link)
+    request.ticket = random_token();
+  const int greetings = context.client.greetings();
+  return remote::persist(context, request.timeout, [&](std::optional<Duration> left) {
+    request.timeout = left;
+    request.again = context.client.greetings() > greetings;
+    return context.client.call(session, request, patient(left, false));
+  });
 }
 
 Result<> type(Context& context, bool enter) {
@@ -81,7 +104,7 @@ Result<> read(Context& context) {
       TRY(context.client.call(TRY(context.session()), request, {.repeatable = true}))));
   if (arguments.has("cursor") && !screen.cursor)
     return fail(Code::ended, "the session has ended, and has no cursor; drop --cursor");
-  TRY(print(screen.text));
+  TRY(context.print_output(screen.text));
   if (const auto& cursor = screen.cursor; arguments.has("cursor"))
     return os::write_all(STDERR_FILENO, fmt::format("cursor {} {} {:d} {:d}\n", cursor->row,
                                                     cursor->column, cursor->visible, cursor->wrap));
@@ -98,21 +121,20 @@ Result<> wait(Context& context) {
   if (states) {
     const auto words = split(*states, ',');
     const protocol::AwaitState request{{words.begin(), words.end()}, timeout};
-    const auto reply = TRY(context.client.call(session, request, patient(timeout, true)));
+    const auto reply = TRY(await(context, session, request));
     return print_line(printable(reply["state"].text()));
   }
   const protocol::Wait request{arguments.value("match"), arguments.value("regex"), timeout};
-  const auto reply = TRY(context.client.call(session, request, patient(timeout, true)));
-  return print_line(TRY(json::decode_bytes(reply["text"])));
+  const auto reply = TRY(await(context, session, request));
+  return context.print_output(TRY(json::decode_bytes(reply["text"])) + '\n');
 }
 
 Result<> ask(Context& context) {
   const protocol::Ask request{TRY(Context::text({context.arguments.operands[1]})),
                               TRY(context.timeout(std::nullopt))};
   const auto session = TRY(context.session());
-  const auto reply = TRY(call_awake(context, session, false, [&] {
-    return context.client.call(session, request, patient(request.timeout, false));
-  }));
+  const auto reply =
+      TRY(call_awake(context, session, false, [&] { return ask_once(context, session, request); }));
   const bool as_json = context.arguments.has("json");
   if (as_json)
     TRY(print_line(reply.dump()));

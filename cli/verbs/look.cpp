@@ -1,21 +1,13 @@
 // list, status, state, logs and events.
+#include "cli/remote/streams.hpp"
+#include "cli/remote/verbs.hpp"
 #include "cli/verbs/verbs.hpp"
 #include "cli/views.hpp"
 #include "core/protocol/agent_requests.hpp"
 #include "core/protocol/terminal_requests.hpp"
 
-#include <unistd.h>
-
 namespace detach::cli::verbs {
 namespace {
-
-ViewStyle style_of(const Context& context) {
-  const auto terminal = os::terminal_size(STDOUT_FILENO);
-  return {.color = context.uses_color(),
-          .columns = terminal ? std::optional{terminal->columns} : std::nullopt,
-          .home = context.environment.get("HOME").value_or(""),
-          .now = now()};
-}
 
 /// Every record has it, so only without one is the supervisor asked.
 Result<PowerState> power_state(Context& context, const std::vector<protocol::Listing>& sessions) {
@@ -29,9 +21,13 @@ Result<PowerState> power_state(Context& context, const std::vector<protocol::Lis
 } // namespace
 
 Result<> list(Context& context) {
-  if (!context.arguments.has("json"))
+  if (context.arguments.has("all-hosts"))
+    return remote::list_everywhere(context);
+  if (!context.arguments.has("json")) {
+    auto sessions = TRY(context.list());
     return print(
-        session_table(TRY(context.list()), context.arguments.has("all"), style_of(context)));
+        session_table(std::move(sessions), context.arguments.has("all"), style_of(context)));
+  }
   std::string lines;
   const auto collect = [&](json::View item) -> Result<> {
     lines += item["record"].dump() + '\n';
@@ -69,16 +65,32 @@ Result<> state(Context& context) {
 
 Result<> logs(Context& context) {
   const protocol::Logs request{context.arguments.has("ansi"), context.arguments.has("follow")};
-  CallOptions options{.repeatable = true, .on_item = [](json::View item) -> Result<> {
-                        return print(TRY(json::decode_bytes(item["text"])));
+  const auto session = TRY(context.session());
+  remote::LogSeam seam;
+  // Each connection begins with the whole log.
+  bool is_whole = true;
+  CallOptions options{.repeatable = true, .on_item = [&](json::View item) -> Result<> {
+                        const auto text = TRY(json::decode_bytes(item["text"]));
+                        const auto fresh =
+                            std::exchange(is_whole, false) ? seam.unseen(text) : text;
+                        seam.printed(fresh);
+                        return context.print_output(fresh);
                       }};
   if (request.follow)
     options.patience.reset();
-  TRY(context.client.call(TRY(context.session()), request, options));
+  TRY(remote::persist(context, std::nullopt, [&](auto) {
+    is_whole = true;
+    return context.client.call(session, request, options);
+  }));
   return {};
 }
 
 Result<> events(Context& context) {
+  if (context.link || context.arguments.has("all-hosts"))
+    return remote::follow_events(context);
+  if (context.arguments.has("notify"))
+    return fail(Code::invalid,
+                "--notify is for other machines; here, 'detach config notify-desktop on'");
   const protocol::Selector session{context.arguments.operand(0), context.provider};
   bool subscribed = false;
   const auto print_event = [&](json::View item) -> Result<> {

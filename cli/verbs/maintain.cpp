@@ -1,4 +1,5 @@
 // config, reconcile, daemon and socket.
+#include "cli/remote/link.hpp"
 #include "cli/verbs/verbs.hpp"
 #include "core/protocol/agent_requests.hpp"
 
@@ -83,7 +84,12 @@ Result<> daemon(Context& context) {
 Result<> socket(Context& context) {
   // Whoever asks is about to connect.
   TRY(start_daemon(context));
-  return print_line(context.client.socket().native());
+  if (context.link && !TRY(context.link->whereabouts()).forwarded)
+    return fail(Code::refused,
+                "{0} forwards no socket; 'detach --host {0} relay' speaks the protocol",
+                context.link->host());
+  const auto path = context.link ? context.link->ssh().forwarded_socket() : context.client.socket();
+  return print_line(path.native());
 }
 
 } // namespace detach::cli::verbs

@@ -16,8 +16,8 @@ Result<> stop_one(Client& client, const protocol::Selector& session) {
       TRY(client.call(session, protocol::Stop{}, {.patience = {}, .repeatable = true}));
   const auto record = TRY(json::decode<Record>(reply["record"]));
   if (record.effective_status == Status::stopped)
-    return print_line("Stopped " + record.session_name);
-  return print_line(fmt::format("{} had already ended ({})", record.session_name,
+    return print_line("Stopped " + printable(record.session_name));
+  return print_line(fmt::format("{} had already ended ({})", printable(record.session_name),
                                 name_of(record.effective_status)));
 }
 
@@ -85,7 +85,7 @@ Result<> remove(Context& context) {
   TRY(confirm(context,
               fmt::format("Delete {} with its output and checkpoints?", record.session_name)));
   TRY(context.client.call({record.session_name}, protocol::Delete{}));
-  return print_line("Deleted " + record.session_name);
+  return print_line("Deleted " + printable(record.session_name));
 }
 
 Result<> rename(Context& context) {

@@ -8,7 +8,7 @@ namespace {
 
 Result<protocol::Start> start_request(const Context& context, bool attaching) {
   return protocol::Start{.name = context.arguments.value("name"),
-                         .cwd = TRY(current_folder()),
+                         .cwd = TRY(context.folder()),
                          .arguments = context.arguments.tail,
                          .keep_awake = context.arguments.has("keep-awake"),
                          .caller = TRY(describe_caller(context, attaching))};
@@ -21,6 +21,16 @@ Result<Record> start(Context& context, const protocol::Start& request) {
   for (const auto note : reply["notes"].items())
     remark(note.text());
   return json::decode<Record>(reply["record"]);
+}
+
+Result<> assign(Environment& environment, const Words& assignments) {
+  for (const auto& assignment : assignments) {
+    const auto equals = assignment.find('=');
+    if (equals == 0 || equals == std::string::npos)
+      return fail(Code::invalid, "--env takes NAME=VALUE, not '{}'", assignment);
+    environment.set(assignment.substr(0, equals), assignment.substr(equals + 1));
+  }
+  return {};
 }
 
 Result<Size> parse_size(std::string_view text) {
@@ -55,13 +65,16 @@ Result<> start_agent(Context& context) {
 }
 
 Result<> spawn(Context& context) {
-  for (const auto& assignment : context.arguments.values("env")) {
-    const auto equals = assignment.find('=');
-    if (equals == 0 || equals == std::string::npos)
-      return fail(Code::invalid, "--env takes NAME=VALUE, not '{}'", assignment);
-    context.environment.set(assignment.substr(0, equals), assignment.substr(equals + 1));
-  }
+  TRY(assign(context.environment, context.arguments.values("env")));
   auto request = TRY(start_request(context, false));
+  if (auto& entries = request.caller.environment; context.arguments.has("env")) {
+    if (!entries)
+      return fail(Code::invalid,
+                  "--env needs --host; through a forwarded socket, run 'env K=V CMD'");
+    Environment environment{std::move(*entries)};
+    TRY(assign(environment, context.arguments.values("env")));
+    entries = environment.entries();
+  }
   request.name = context.arguments.operands.front();
   if (const auto size = context.arguments.value("size"))
     request.caller.size = TRY(parse_size(*size));
@@ -85,6 +98,10 @@ Result<> ui(Context& context) {
     return fail(Code::invalid,
                 "the dashboard shows all providers; run 'detach ui', and filter with /");
   Surroundings surroundings{context};
+  if (context.link)
+    TRY(context.folder()); // While ssh can still ask for a password.
+  else
+    TRY(surroundings.add_hosts());
   return tui::run_dashboard(surroundings);
 }
 

@@ -1,8 +1,10 @@
 #include "cli/verbs/starting.hpp"
 
 #include "cli/picking.hpp"
+#include "cli/remote/link.hpp"
 #include "cli/tabs/tabs.hpp"
 #include "core/attach/attachment.hpp"
+#include "core/encoding.hpp"
 #include "core/protocol/keeping_requests.hpp"
 
 namespace detach::cli {
@@ -18,18 +20,53 @@ Size size_from(const Environment& environment) {
   return {side("COLUMNS", Size{}.columns), side("LINES", Size{}.rows)};
 }
 
+WayBack way_back(const Context& context, const std::string& name, protocol::Attach request) {
+  request.alone = false;
+  request.returning = true;
+  request.ssh_auth_sock.reset(); // It may have gone with the link.
+  auto body = protocol::request_body(request).set("name", json::encode(name)).dump();
+  return {context.link ? context.link->host() : "the connection",
+          [&context, body = std::move(body)]() -> Result<Channel> {
+            Channel channel{TRY(context.link ? context.link->connect_in_background()
+                                             : context.client.connect())};
+            channel.queue_line(json::dump(protocol::Hello{}));
+            channel.queue_line(body);
+            return channel;
+          }};
+}
+
+/// A session that refuses to be returned to may simply have ended in the meantime.
+Result<protocol::Parting> explain_refusal(Context& context, const std::string& name, Error error) {
+  const auto reply = TRY(context.client.call({name}, protocol::Inspect{}, {.repeatable = true}));
+  const auto record = json::decode<Record>(reply["record"]);
+  if (!record || record->is_live() || !record->exit_status)
+    return Failure{std::move(error)};
+  return protocol::Parting{record->effective_status == Status::stopped ? "stopped" : "exited",
+                           record->exit_status};
+}
+
 Result<Visit> visit_session(Context& context, const protocol::Selector& session) {
-  const protocol::Attach request{.size = TRY(own_terminal_size()),
-                                 .read_only = context.arguments.has("read-only"),
-                                 .alone = context.arguments.has("force"),
-                                 .ssh_auth_sock = context.environment.get("SSH_AUTH_SOCK"),
-                                 .inside = context.environment.get("DETACH_SESSION")};
+  protocol::Attach request{.size = TRY(own_terminal_size()),
+                           .read_only = context.arguments.has("read-only"),
+                           .alone = context.arguments.has("force"),
+                           .ssh_auth_sock = context.environment.get("SSH_AUTH_SOCK"),
+                           .inside = context.environment.get("DETACH_SESSION"),
+                           .client = random_token()};
+  // Those two mean nothing on another machine.
+  if (context.link || TRY(context.client.is_forwarded()))
+    request.ssh_auth_sock = request.inside = std::nullopt;
+  if (context.link)
+    request.ssh_auth_sock = TRY(context.link->whereabouts()).ssh_auth_sock;
   const auto reply = TRY(call_awake(context, session, !request.read_only, [&] {
     return context.client.call(session, request, {.repeatable = true});
   }));
   auto name = printable(reply["session_name"].text());
-  const auto parting = in_noted_tab(
-      context, name, [&] { return relay(context.client.take_channel(), {request.read_only}); });
+  RelayOptions options{request.read_only};
+  if (context.client.may_be_far())
+    options.way_back = way_back(context, name, request);
+  auto parting = in_noted_tab(context, name, [&] { return relay(context.client.take_channel(), options); });
+  if (!parting && parting.error().code == Code::ended)
+    parting = explain_refusal(context, name, parting.error());
   // Whatever the program drew below its cursor would mix with the shell's next lines.
   best_effort(print("\n\x1b[J"));
   return Visit{std::move(name), TRY(parting)};
@@ -38,13 +75,16 @@ Result<Visit> visit_session(Context& context, const protocol::Selector& session)
 } // namespace
 
 Result<protocol::Caller> describe_caller(const Context& context, bool attaching) {
-  return protocol::Caller{
-      .environment = context.environment.entries(),
-      .inheritance = os::current_inheritance(),
-      .size = attaching ? TRY(own_terminal_size()) : size_from(context.environment),
-      .attaching = attaching,
-      .transport = context.arguments.value("transport"),
-  };
+  const auto size = attaching ? TRY(own_terminal_size()) : size_from(context.environment);
+  protocol::Caller caller;
+  if (context.link)
+    caller = TRY(context.link->survey(context.cwd.value_or("~")))->caller;
+  else if (!TRY(context.client.is_forwarded()))
+    caller = {context.environment.entries(), os::current_inheritance()};
+  caller.size = size;
+  caller.attaching = attaching;
+  caller.transport = context.arguments.value("transport");
+  return caller;
 }
 
 Result<json::View> call_awake(Context& context, const protocol::Selector& session, bool attaching,

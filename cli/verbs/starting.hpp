@@ -6,7 +6,8 @@
 
 namespace detach::cli {
 
-/// This process as the parent that a session's program should seem to have.
+/// This process as the parent that a session's program should seem to have. On another machine,
+/// a login shell there.
 Result<protocol::Caller> describe_caller(const Context& context, bool attaching);
 
 /// Makes a call, and again after waking the session if that was parked.

@@ -26,7 +26,7 @@ Result<Duration> double_tap_time() {
 class Attachment {
 public:
   Attachment(Channel holder, os::Signals signals, RelayOptions options, Duration double_tap)
-      : holder_(std::move(holder)), signals_(std::move(signals)), options_(options),
+      : holder_(std::move(holder)), signals_(std::move(signals)), options_(std::move(options)),
         double_tap_(double_tap) {}
 
   Result<protocol::Parting> run() {
@@ -35,6 +35,8 @@ public:
     auto outcome = take_frames();
     while (outcome && !parting_)
       outcome = turn();
+    if (redial_)
+      terminal_.show_notice("");
     terminal_.leave(farewell_);
     TRY(outcome);
     await_last_input();
@@ -66,7 +68,10 @@ private:
   Result<> turn() {
     poll_.clear();
     const int events = (terminal_.is_behind() ? 0 : POLLIN) | (holder_.unsent() > 0 ? POLLOUT : 0);
-    poll_.watch(holder_.fd(), static_cast<short>(events));
+    if (redial_)
+      redial_->prepare(poll_);
+    else
+      poll_.watch(holder_.fd(), static_cast<short>(events));
     poll_.watch(signals_.fd(), POLLIN);
     terminal_.prepare(poll_, holder_.unsent() < input_backlog_bytes);
     poll_.wait();
@@ -75,18 +80,41 @@ private:
       handle_signals();
     for (const auto& input : TRY(terminal_.read(poll_)))
       pass_on(input);
-    if (!holder_.flush())
-      holder_.discard_unsent();
-    if (!parting_ && !terminal_.is_behind() && poll_.readable(holder_.fd())) {
-      if (!holder_.receive())
-        return fail(Code::disconnected, "lost the session's holder; see 'detach list'");
-      TRY(take_frames());
-    }
+    TRY(redial_ ? find_way_back() : exchange_frames());
     if (TRY(terminal_.flush()) && terminal_.is_behind() && is_due(progress_due_)) {
       holder_.queue_frame(FrameKind::progress);
       progress_due_ = after(progress_interval);
     }
     return {};
+  }
+
+  Result<> exchange_frames() {
+    if (!holder_.flush())
+      holder_.discard_unsent();
+    if (parting_ || terminal_.is_behind() || !poll_.readable(holder_.fd()))
+      return {};
+    if (holder_.receive())
+      return take_frames();
+    if (!options_.way_back)
+      return fail(Code::disconnected, "lost the session's holder; see 'detach list'");
+    holder_ = {};
+    redial_.emplace(*options_.way_back);
+    terminal_.show_notice(
+        fmt::format("detach: lost {}, reconnecting; keys are not sent; Ctrl-\\ detaches",
+                    options_.way_back->place));
+    return {};
+  }
+
+  Result<> find_way_back() {
+    // What was typed at a screen that stood still must not act on whatever is there by now.
+    holder_.discard_unsent();
+    auto attached = parting_ ? std::nullopt : TRY(redial_->advance(poll_));
+    if (!attached)
+      return {};
+    holder_ = std::move(*attached);
+    redial_.reset();
+    send_size();
+    return take_frames();
   }
 
   void handle_signals() {
@@ -148,6 +176,8 @@ private:
   os::Signals signals_;
   RelayOptions options_;
   Duration double_tap_;
+  /// While the connection is lost.
+  std::optional<Redial> redial_;
   UserTerminal terminal_;
   os::PollSet poll_;
   /// Undoes all that has been written to the terminal, and all up to the next output.
@@ -173,7 +203,7 @@ Result<Size> own_terminal_size() {
 Result<protocol::Parting> relay(Channel holder, RelayOptions options) {
   const auto double_tap = TRY(double_tap_time());
   auto signals = TRY(os::Signals::open({SIGWINCH, SIGCONT, SIGTERM, SIGHUP, SIGINT, SIGQUIT}));
-  return Attachment{std::move(holder), std::move(signals), options, double_tap}.run();
+  return Attachment{std::move(holder), std::move(signals), std::move(options), double_tap}.run();
 }
 
 } // namespace detach

@@ -2,7 +2,7 @@
 // ends, gives the terminal back as it found it.
 #pragma once
 
-#include "core/protocol/channel.hpp"
+#include "core/attach/redial.hpp"
 #include "core/protocol/terminal_requests.hpp"
 
 namespace detach {
@@ -14,6 +14,8 @@ struct RelayOptions {
   bool read_only = false;
   /// Off in a tmux pane, where leaving is tmux's business.
   bool has_detach_key = true;
+  /// With it, a connection that breaks is made again. Keys are never sent a second time.
+  std::optional<WayBack> way_back;
 };
 
 /// Returns the holder's parting words, the reason "detached" if the user left, "signalled" if this

@@ -1,5 +1,7 @@
 #include "core/attach/user_terminal.hpp"
 
+#include "core/text.hpp"
+
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -41,6 +43,12 @@ void UserTerminal::probe() {
   write(fence);
   ++own_fences_;
   probed_at_ = Clock::now();
+}
+
+void UserTerminal::show_notice(std::string_view text) {
+  const auto size = os::terminal_size(STDOUT_FILENO).value_or(Size{});
+  write(fmt::format("{0}7{0}[{1};1H{0}[m{0}[2K{0}[7m{2}{0}[m{0}8", '\x1b', size.rows,
+                    cut_to_width(printable(text), size.columns - 1)));
 }
 
 void UserTerminal::leave(std::string_view farewell) {

@@ -21,6 +21,8 @@ public:
   /// Asks for the terminal's colours, which the holder then gives to programs that ask.
   void probe();
   void renew_raw_mode() const { raw_mode_.renew(); }
+  /// Writes over the last row, and leaves the cursor where it is.
+  void show_notice(std::string_view text);
   /// Restores the terminal's modes and title.
   void leave(std::string_view farewell);
   /// After `leave`, how long reports may still arrive; empty once the last is in.

@@ -18,11 +18,18 @@ struct CallOptions {
   std::function<Result<>(json::View)> on_item;
 };
 
+/// The way to a supervisor on another machine.
+struct Route {
+  std::string host;
+  /// `afresh` after a connection that closed without a greeting.
+  std::function<Result<os::Fd>(bool afresh)> connect;
+};
+
 class Client {
 public:
-  /// With `socket`, that one is used and no supervisor is started.
-  Client(Paths paths, std::optional<Path> socket)
-      : paths_(std::move(paths)), socket_(std::move(socket)) {}
+  /// With `socket` or `route`, that is used and no supervisor is started here.
+  Client(Paths paths, std::optional<Path> socket, std::optional<Route> route = {})
+      : paths_(std::move(paths)), socket_(std::move(socket)), route_(std::move(route)) {}
 
   /// Sends a request and returns the body of its outcome, which lasts until the next call.
   template <class Request>
@@ -41,11 +48,17 @@ public:
   }
 
   /// A client of the same supervisor, for another thread.
-  Client another() const { return {paths_, socket_}; }
+  Client another() const { return {paths_, socket_, route_}; }
   /// A new connection on which nothing has been said, for a caller that must not block.
   Result<os::Fd> connect() const;
-  /// Greets a running supervisor, without starting one.
+  /// Greets a running supervisor, without starting one on this machine.
   Result<protocol::Hello> greet();
+  /// How many connections have got that far.
+  int greetings() const { return greetings_; }
+  /// It was given a socket or a route, so there may be a network in between.
+  bool may_be_far() const { return socket_ || route_; }
+  /// Something other than the supervisor itself listens on the socket that it was given.
+  Result<bool> is_forwarded() const;
   /// The last call's connection, with whatever has followed the outcome.
   Channel take_channel() { return std::move(channel_); }
   Path socket() const { return socket_.value_or(paths_.daemon_socket()); }
@@ -53,13 +66,17 @@ public:
 
 private:
   Result<json::View> exchange(const std::string& request, const CallOptions& options);
-  Result<json::View> exchange_once(const std::string& request, const CallOptions& options,
-                                   bool& may_repeat);
+  /// Connects until it is greeted. Only a request that is safe to repeat may be sent `along`.
+  Result<protocol::Hello> reach(std::optional<std::string_view> along);
+  Result<json::View> await_outcome(const CallOptions& options, bool& may_repeat);
+  Failure no_answer() const;
   Result<protocol::Hello> open(os::Fd connection, std::optional<std::string_view> request);
   Result<std::string_view> read_line(std::optional<Duration> patience);
 
   Paths paths_;
   std::optional<Path> socket_;
+  std::optional<Route> route_;
+  int greetings_ = 0;
   Channel channel_;
   json::Parser parser_;
 };

@@ -36,7 +36,7 @@ struct FakeOutside final : tui::Outside {
   Result<os::Fd> connect(const std::string&) override { return fail(Code::failed, "no sockets"); }
   Result<std::optional<std::string>> attach(const tui::SessionId&) override { return "left"; }
   Result<> attach_in_tab(const tui::SessionId&) override { return fail(Code::failed, "no tabs"); }
-  Result<protocol::Caller> caller() const override { return protocol::Caller{}; }
+  Result<protocol::Caller> caller(const std::string&) override { return protocol::Caller{}; }
   std::string home() const override { return "/home/me"; }
   Path folder() const override { return "/home/me/here"; }
   Words folders_in(const Path& parent) const override {

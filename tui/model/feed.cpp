@@ -1,5 +1,6 @@
 #include "tui/model/feed.hpp"
 
+#include "core/attach/redial.hpp"
 #include "core/protocol/agent_requests.hpp"
 #include "core/protocol/outside_requests.hpp"
 #include "tui/model/desk.hpp"
@@ -11,6 +12,8 @@ namespace {
 
 constexpr Duration shortest_pause = 200ms;
 constexpr Duration longest_pause = 5s;
+/// A server may lock out a client that keeps failing to log in.
+constexpr Duration pause_after_refusal = 5min;
 
 } // namespace
 
@@ -81,9 +84,14 @@ void Feed::follow_outsiders() {
 
 void Feed::broke(Error error) {
   stream_.reset();
+  // A lost network speaks for itself; all else on another host is for the user to mend.
+  const bool needs_user = !host_.empty() && !is_passing(error);
+  const bool is_repeated = trouble_ == error;
+  if (needs_user && !is_repeated)
+    desk_.complain(error.message);
   trouble_ = std::move(error);
   pause_ = std::clamp(2 * pause_, shortest_pause, longest_pause);
-  retry_at_ = desk_.now + pause_;
+  retry_at_ = desk_.now + (needs_user && is_repeated ? pause_after_refusal : pause_);
 }
 
 } // namespace detach::tui

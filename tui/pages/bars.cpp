@@ -24,17 +24,26 @@ Line counts_line(const Desk& desk, std::size_t first_wordless) {
 
 Line condition_line(const Desk& desk, bool with_words) {
   const auto& theme = desk.theme;
+  if (desk.feeds.front().trouble())
+    return {"reconnecting… ", theme.urgent.with(bold)};
+  Words lost;
   for (const auto& feed : desk.feeds)
     if (feed.trouble())
-      return {feed.host().empty() ? "reconnecting… " : feed.host() + " unreachable ",
-              theme.urgent.with(bold)};
+      lost.push_back(feed.host());
+  if (!lost.empty()) {
+    const bool names_all = with_words || lost.size() == 1;
+    return {(names_all ? join(lost, ", ") : fmt::format("{} hosts", lost.size())) + " unreachable ",
+            theme.urgent.with(bold)};
+  }
   const auto& power = desk.feeds.front().power();
- if (!power) return {};
- const auto state = power->state;
+  if (!power)
+    return {};
+  const auto state = power->state;
   const bool is_alarming = state == PowerState::low_battery || state == PowerState::temperature;
   const auto calm = state == PowerState::awake ? theme.good : theme.muted;
   return Line{with_words ? "power: " : "", theme.muted}
-      .add(with_words ? cut_to_width(power_phrase(*power), 28) : std::string{power_words(state)}, is_alarming ? theme.bad.with(bold) : calm)
+      .add(with_words ? cut_to_width(power_phrase(*power), 28) : std::string{power_words(state)},
+           is_alarming ? theme.bad.with(bold) : calm)
       .add(" ");
 }
 

@@ -144,7 +144,7 @@ bool NewSession::complete() {
 
 void NewSession::start() {
   auto done = submit();
-  auto caller = desk_.outside.caller();
+  auto caller = desk_.outside.caller("");
   if (!caller) {
     done(Failure{caller.error()});
     return;

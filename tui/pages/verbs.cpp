@@ -38,7 +38,7 @@ void submit(Desk& desk, const SessionId& id, const Request& request, Submitting:
 template <class Request>
 void revive(Desk& desk, const Session& session, std::string_view doing, std::string_view done,
             std::function<void()> then = {}) {
-  auto caller = desk.outside.caller();
+  auto caller = desk.outside.caller(session.id.host);
   if (!desk.check(caller))
     return;
   Request request;
@@ -65,7 +65,7 @@ void attach_in_tab(Desk& desk, const Session& session) {
 }
 
 void take_over(Desk& desk, const SessionId& id) {
-  const auto caller = desk.outside.caller();
+  const auto caller = desk.outside.caller(id.host);
   if (!desk.check(caller))
     return;
   desk.busy[id] = "adopting…";

@@ -1,0 +1,56 @@
+// The user's own ssh, with one shared connection to a host that outlives the command.
+#pragma once
+
+#include "core/os/spawn.hpp"
+
+namespace detach::cli::remote {
+
+struct Finished {
+  int status = 0;
+  std::string out;
+  std::string err;
+};
+
+struct Streams {
+  /// Negative for none.
+  int input = -1;
+  /// Negative for `Finished::out`.
+  int output = -1;
+  std::optional<Duration> timeout = 2min;
+};
+
+/// Unlike `os::run`, this leaves the command the user's terminal, to ask for a password on.
+Result<Finished> run_in_foreground(const os::Command& command, const Streams& streams);
+/// Starts a command that nobody waits for, and gives the socket that is its input and output.
+Result<os::Fd> converse_with(os::Command command);
+
+class Ssh {
+public:
+  /// It runs in `folder`, so that its sockets there have short names whatever the path.
+  Ssh(std::string host, Path folder, Environment environment, bool may_prompt);
+
+  const std::string& host() const { return host_; }
+  /// `remote` is for the user's shell there.
+  os::Command command(const std::string& remote, bool with_terminal = false) const;
+  /// An error if ssh itself failed: `disconnected` for the network, `refused` for the login.
+  Result<Finished> run(const std::string& remote, const Streams& streams) const;
+  bool is_connected() const;
+  /// Makes `forwarded_socket` lead to `far_socket`. Only using it shows whether the server agrees.
+  Result<> forward(const Path& far_socket) const;
+  Path forwarded_socket() const { return folder_ / "socket"; }
+  void disconnect() const;
+
+private:
+  os::Command with_options(const Words& options) const;
+  Result<Finished> control(Words request) const;
+
+  std::string host_;
+  Path folder_;
+  Environment environment_;
+  bool may_prompt_;
+};
+
+/// The last line of what a program complained, short enough for a message.
+std::string last_words(std::string_view complaints);
+
+} // namespace detach::cli::remote

@@ -1,0 +1,2 @@
+include(../support/suite.cmake)
+add_suite(remote BOTH_TRANSPORTS LIBRARIES detach_cli)

@@ -1,5 +1,6 @@
 #include "cli/tabs/tabs.hpp"
 
+#include "cli/remote/link.hpp"
 #include "cli/tabs/launchers.hpp"
 #include "core/config.hpp"
 
@@ -21,14 +22,16 @@ Place own_place(const Environment& environment) {
 }
 
 bool is_local(const Context& context) {
-  return context.client.socket() == context.client.paths().daemon_socket();
+  return !context.link && context.client.socket() == context.client.paths().daemon_socket();
 }
 
 /// A terminal that runs as a server gives the tab its own environment rather than the caller's.
 Words attach_command(const Context& context, const std::string& session_name) {
   const auto& environment = context.environment;
   Words command{own_program(environment), "attach", session_name};
-  if (!is_local(context))
+  if (context.link)
+    command.insert(command.begin() + 1, {"--host", context.link->host()});
+  else if (!is_local(context))
     command.insert(command.begin() + 1, {"--socket", context.client.socket()});
   else if (environment.get("DETACH_STATE_ROOT") || environment.get("XDG_STATE_HOME"))
     command.insert(command.begin(),

@@ -1,5 +1,7 @@
 // detachd: the supervisor. It holds all policy and no terminal, so it may die at any moment.
+#include "actors/diagnose.hpp"
 #include "actors/messages.hpp"
+#include "core/diagnosis.hpp"
 #include "core/os/signals.hpp"
 #include "core/protocol/daemon_socket.hpp"
 #include "core/version.hpp"
@@ -69,6 +71,10 @@ Result<> serve(bool inherited) {
 int main(int count, char** arguments) {
   using namespace detach;
   const std::string_view option = count > 1 ? arguments[1] : "";
+  if (count == 3 && option == diagnose_flag) {
+    fmt::print("{}\n", diagnose(parse_number<int>(arguments[2]).value_or(getpid())));
+    return 0;
+  }
   if (count > 1 && option != inherit_claim_flag) {
     fmt::print("detachd {}: the supervisor; 'detach' starts it when it is needed\n", version);
     return option == "--version" || option == "--help" ? 0 : 1;

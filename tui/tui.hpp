@@ -19,6 +19,8 @@ struct Choice {
   std::function<bool(const Record&)> offers;
   /// The identifier of a session that the user has just left, and so is least likely to want.
   std::string last;
+  /// Replaces the usual name of each session.
+  std::function<std::string(const protocol::Listing&)> label;
 };
 
 /// Nothing if the user picks none.

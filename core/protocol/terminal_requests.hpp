@@ -24,6 +24,8 @@ struct Attach {
   std::optional<std::string> client;
   /// It has the history already, and needs only the screen.
   bool returning = false;
+  /// Without it, a new viewer gets no snapshot and sees only what comes next.
+  bool replay = true;
 
   static void fields(auto& self, auto&& field) {
     field("size", self.size);
@@ -33,6 +35,7 @@ struct Attach {
     field("inside", self.inside);
     field("client", self.client);
     field("returning", self.returning);
+    field("replay", self.replay);
   }
 };
 

@@ -81,7 +81,8 @@ void Viewers::paint(Viewer& viewer, bool first_time) {
     viewer.channel.queue_frame(FrameKind::resync);
   const auto size = viewer.request.size;
   viewer.channel.queue_frame(FrameKind::farewell, terminal_.farewell());
-  viewer.channel.queue_frame(FrameKind::output, terminal_.snapshot({first_time, size.rows}));
+  if (viewer.request.replay || !first_time)
+    viewer.channel.queue_frame(FrameKind::output, terminal_.snapshot({first_time, size.rows}));
   viewer.phase = Phase::watching;
   viewer.garbled = size != terminal_.size();
 }

@@ -19,16 +19,6 @@ Path program_of(int pid) {
   return fmt::format("/proc/{}/exe", pid);
 }
 
-Result<Path> find_tmux(const Environment& environment, const Path& folder) {
-  const auto program =
-      os::find_program(environment.get("DETACH_TMUX_BIN").value_or("tmux"), environment, folder);
-  if (!program)
-    return fail(Code::not_found, "{}; install tmux, or use --transport pty",
-                program.error().message);
-  TRY(check_version(TRY(os::run({{*program, "-V"}, Environment::current()}, "", 10s)).output));
-  return program;
-}
-
 /// The first of the places where tmux looks for it.
 std::optional<Path> users_config() {
   const auto environment = Environment::current();
@@ -49,6 +39,16 @@ std::string as_pattern(const Path& file) {
 }
 
 } // namespace
+
+Result<Path> find_tmux(const Environment& environment, const Path& folder) {
+  const auto program =
+      os::find_program(environment.get("DETACH_TMUX_BIN").value_or("tmux"), environment, folder);
+  if (!program)
+    return fail(Code::not_found, "{}; install tmux, or use --transport pty",
+                program.error().message);
+  TRY(check_version(TRY(os::run({{*program, "-V"}, Environment::current()}, "", 10s)).output));
+  return program;
+}
 
 os::Command Server::client(const Path& program, const Words& arguments) const {
   // From the state root, a path that is too long for a socket has a shorter spelling.

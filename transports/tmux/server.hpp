@@ -9,6 +9,9 @@
 
 namespace detach::tmux {
 
+/// Refuses a tmux that is too old.
+Result<Path> find_tmux(const Environment& environment, const Path& folder);
+
 class Server final : public Multiplexer {
 public:
   Server(Paths paths, Path holder_program)

@@ -14,8 +14,9 @@ constexpr int most_rows = 12;
 constexpr int widest = 84;
 
 /// Any match of the name comes before a session that only has the words elsewhere.
-std::optional<int> score_of(const Session& session, std::u32string_view pattern) {
-  if (const auto match = fuzzy_match(pattern, folded(session.label)))
+std::optional<int> score_of(const Session& session, std::string_view label,
+                            std::u32string_view pattern) {
+  if (const auto match = fuzzy_match(pattern, folded(label)))
     return match->score;
   return has_words(pattern, session.words) ? std::optional{-10'000} : std::nullopt;
 }
@@ -48,7 +49,7 @@ void Picker::update(bool) {
     if (!choice_.offers(session->record))
       continue;
     ++offered_;
-    if (const auto score = score_of(*session, pattern))
+    if (const auto score = score_of(*session, label_of(*session), pattern))
       ranked.emplace(std::pair{*score, session->id.name != choice_.last}, session);
   }
   matches_.clear();
@@ -83,12 +84,16 @@ void Picker::draw(Canvas& canvas, Rect area) {
     draw_matches(canvas, inside);
 }
 
+std::string Picker::label_of(const Session& session) const {
+  return choice_.label ? choice_.label(session) : session.label;
+}
+
 void Picker::draw_matches(Canvas& canvas, Rect inside) {
   const auto& theme = desk_.theme;
   int widest_label = 0;
   int widest_state = 0;
   for (const auto* session : matches_) {
-    widest_label = std::max(widest_label, display_width(session->label));
+    widest_label = std::max(widest_label, display_width(label_of(*session)));
     widest_state = std::max(widest_state, display_width(session->state) + 2);
   }
   const Table table{{{"", 0, std::min(widest_label, 32), 16},
@@ -99,7 +104,8 @@ void Picker::draw_matches(Canvas& canvas, Rect inside) {
                     inside.width - 4};
   const auto pattern = folded(query_.text());
   draw_items(canvas, inside, cursor_, static_cast<int>(matches_.size()), theme, [&](int index) {
-    const auto& session = *matches_[index];
+    auto session = *matches_[index];
+    session.label = label_of(session);
     auto name = name_line(session, desk_);
     mark_fuzzy(name, pattern, theme.accent.with(bold | underline));
     return color_line(session, theme)

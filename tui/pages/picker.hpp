@@ -18,6 +18,7 @@ public:
   std::vector<Hint> hints() const override { return {{"enter", "pick"}, {"esc", "cancel"}}; }
 
 private:
+  std::string label_of(const Session& session) const;
   void draw_matches(Canvas& canvas, Rect inside);
 
   Choice choice_;

@@ -96,7 +96,8 @@ Result<> print(std::string_view text) {
 }
 
 void remark(std::string_view text) {
-  best_effort(os::write_all(STDERR_FILENO, fmt::format("detach: {}\n", printable(text))));
+  best_effort(os::write_all(
+      STDERR_FILENO, fmt::format("{}: {}\n", program_invocation_short_name, printable(text))));
 }
 
 Result<> confirm(const Context& context, std::string_view question) {

@@ -1,4 +1,5 @@
 // The one table of commands, from which both parsing and help are made.
+#include "cli/install/verbs.hpp"
 #include "cli/remote/verbs.hpp"
 #include "cli/verbs/keep.hpp"
 #include "cli/verbs/restart.hpp"
@@ -145,6 +146,15 @@ const std::vector<Command>& commands() {
      "detach watch on\ndetach watch on --terminal ghostty --terminal tmux"},
     {"shell-init", maintain, "bash|zsh|fish", "Print a start-up line that runs 'restore --auto'",
      {{}, 1, 1}, verbs::shell_init, "detach shell-init bash >> ~/.bashrc"},
+    {"setup", maintain, "[--yes] [--dry-run] [service|linger|restore|watch|notifications|shell|dch]...",
+     "Offer the optional parts, showing each change first",
+     {{{"yes", "take the defaults, or the named parts, without asking", "", 'y'}, dry_run}, 0, 7}, verbs::setup,
+     "detach setup\ndetach setup --yes linger dch"},
+    {"doctor", maintain, "[--json]", "Check the installation and the machine, with remedies", {{json}}, verbs::doctor},
+    {"repair", maintain, "", "Mend installed files, permissions, units and stale sockets", {}, verbs::repair},
+    {"uninstall", maintain, "[--keep-state | --purge-state]", "Remove detach and what setup has added",
+     {{{"keep-state", "keep the sessions' records and checkpoints (the default)"},
+       {"purge-state", "delete them too"}}}, verbs::uninstall},
     {"daemon", maintain, "start|stop|status|logs", "Manage the supervisor; sessions outlive it",
      {{}, 1, 1}, verbs::daemon},
     {"socket", maintain, "", "Print the path of the supervisor's socket", {}, verbs::socket},

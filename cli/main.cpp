@@ -1,5 +1,7 @@
 // detach: the command line. Scripts call it in loops, so it links only what it must.
 #include "cli/command.hpp"
+#include "cli/dch/dch.hpp"
+#include "cli/install/verbs.hpp"
 #include "cli/remote/routing.hpp"
 #include "core/version.hpp"
 
@@ -87,6 +89,10 @@ Result<const Command*> take_command(Words& words, std::optional<ProviderKind>& p
 }
 
 Result<> run(Words words) {
+  if (dch::is_called())
+    return dch::run(std::move(words));
+  if (first_of(words).starts_with("__"))
+    return verbs::internal(words);
   auto leading = TRY(take_places(words));
   if (first_of(words) == "--version" || first_of(words) == "-V")
     return print_line(fmt::format("detach {}", version));

@@ -1,5 +1,6 @@
 #include "cli/picking.hpp"
 
+#include "cli/dch/dch.hpp"
 #include "cli/remote/hosts.hpp"
 #include "cli/remote/link.hpp"
 #include "cli/tabs/tabs.hpp"
@@ -19,6 +20,8 @@ Result<std::optional<protocol::Selector>> pick(Context& context, tui::Choice cho
   choice.offers = [&context, offers = std::move(choice.offers)](const Record& record) {
     return context.provider.value_or(record.provider) == record.provider && offers(record);
   };
+  if (dch::is_called())
+    choice.label = dch::label;
   Surroundings surroundings{context};
   const auto picked = TRY(tui::run_picker(surroundings, std::move(choice)));
   return picked ? std::optional{protocol::Selector{picked->name}} : std::nullopt;

@@ -51,7 +51,8 @@ Result<Visit> visit_session(Context& context, const protocol::Selector& session)
                            .alone = context.arguments.has("force"),
                            .ssh_auth_sock = context.environment.get("SSH_AUTH_SOCK"),
                            .inside = context.environment.get("DETACH_SESSION"),
-                           .client = random_token()};
+                           .client = random_token(),
+                           .replay = !context.environment.get("DETACH_NO_REPLAY")};
   // Those two mean nothing on another machine.
   if (context.link || TRY(context.client.is_forwarded()))
     request.ssh_auth_sock = request.inside = std::nullopt;
@@ -64,7 +65,8 @@ Result<Visit> visit_session(Context& context, const protocol::Selector& session)
   RelayOptions options{request.read_only};
   if (context.client.may_be_far())
     options.way_back = way_back(context, name, request);
-  auto parting = in_noted_tab(context, name, [&] { return relay(context.client.take_channel(), options); });
+  auto parting =
+      in_noted_tab(context, name, [&] { return relay(context.client.take_channel(), options); });
   if (!parting && parting.error().code == Code::ended)
     parting = explain_refusal(context, name, parting.error());
   // Whatever the program drew below its cursor would mix with the shell's next lines.

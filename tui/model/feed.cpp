@@ -55,6 +55,8 @@ void Feed::caught_up() {
   if (!arriving_)
     return;
   desk_.sessions.replace(host_, *std::exchange(arriving_, {}));
+  if (trouble_ && desk_.notice && desk_.notice->text == trouble_->message)
+    desk_.notice.reset();
   if (std::exchange(trouble_, {}) && is_loaded_)
     desk_.say(fmt::format("Reconnected to {}", host_.empty() ? "the supervisor" : host_));
   is_loaded_ = true;

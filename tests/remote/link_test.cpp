@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <set>
 
+#include <poll.h>
+
 namespace detach::test {
 namespace {
 
@@ -80,14 +82,21 @@ TEST_CASE("a socket that was forwarded by hand gets no local variables") {
 TEST_CASE("ssh can ask on the terminal, and a command run there can use it too") {
   TwoMachines net;
   REQUIRE(net.here.run({"ssh-keygen", "-p", "-a1", "-N", "sesame", "-f", net.key()}).status == 0);
-  Terminal terminal{net.here, {"detach", "--host", "box", "daemon", "status"}};
+  Terminal terminal{net.here, {"detach", "--host", "box", "list"}};
   REQUIRE(terminal.shows("Enter passphrase"));
   terminal.type("sesame\r");
   CHECK(terminal.wait() == 0);
-  CHECK(terminal.screen() == Containing{fmt::format("pid {}", net.far.daemon_pid())});
+  CHECK(terminal.screen() == Containing{"No sessions"});
   net.here.ok({"hosts", "add", "box"});
   CHECK(net.here.ok({"codex", "-d", "-n", "box:fix", "--cwd", "project"}) ==
         fmt::format("Started detach-codex-fix in {}\n", net.far.project.native()));
+
+  Terminal there{net.here, {"detach", "--host", "box", "daemon", "status"}};
+  // An sshd that is not root's can make no terminal where it cannot give that to the tty group.
+  if (there.wait() != 0 && geteuid() != 0)
+    CHECK(net.server_log() == Containing{"chown(/dev/pts/"});
+  else
+    CHECK(there.screen() == Containing{fmt::format("pid {}", net.far.daemon_pid())});
 }
 
 TEST_CASE("a caller that leaves through ssh leaves no prompt and no watch behind") {
@@ -235,6 +244,31 @@ TEST_CASE("far text keeps its styles and loses all other controls") {
   for (const auto* text : {"\x1b]52;c;eA==\a", "\x1b[6n", "\x1b]8;;\a\x1b\\", "\x1b", "\x1b[1"})
     CHECK_FALSE(harmless(text, true).contains('\x1b'));
   CHECK_FALSE(harmless(styled, false).contains('\x1b'));
+}
+
+TEST_CASE("a far supervisor's replies cannot drive the terminal") {
+  const Sandbox box;
+  const auto path = box.root / "far.sock";
+  const auto listener = must(os::listen_at(path));
+  const std::string text = R"("mark\u001b]52;c;eA==\u0007\u009b6n")";
+  const auto body =
+      fmt::format(R"({{"text":{0},"record":{{"session_name":{0},"name":{0}}}}})", text);
+  const auto reply = fmt::format(R"({0}{2}{{"item":{1}}}{2}{{"ok":{1}}}{2})",
+                                 json::dump(protocol::Hello{}), body, '\n');
+  for (const Words& words : {Words{"read", "--ansi", "s"},
+                             {"logs", "s"},
+                             {"wait", "s", "--match", "m"},
+                             {"stop", "s"},
+                             {"status", "s"},
+                             {"list", "--all"}}) {
+    auto arguments = words;
+    arguments.insert(arguments.end(), {"--socket", path});
+    auto job = box.start(arguments);
+    REQUIRE(os::wait_for(listener.get(), POLLIN, after(patience)));
+    const auto connection = must(os::accept_own_user(listener.get()));
+    must(os::write_all(connection.get(), reply));
+    CHECK(job.wait().out == Containing{"mark\uFFFD]52;c;eA==\uFFFD\uFFFD6n"});
+  }
 }
 
 TEST_CASE("a log that is sent again is joined to what was printed") {

@@ -77,8 +77,9 @@ Host *
 
   Path key() const { return keys_ / "user"; }
   Path far_program() const { return far.home / ".local/bin/detach"; }
+  std::string server_log() const { return server_->err(); }
   /// How often anyone has logged in since the network was last restored.
-  std::size_t logins() const { return occurrences(server_->err(), "Accepted publickey"); }
+  std::size_t logins() const { return occurrences(server_log(), "Accepted publickey"); }
 
   static void signal_sshd(int signal) {
     for (const auto& process : own_processes())

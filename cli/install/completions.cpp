@@ -43,14 +43,19 @@ Words operands_among(const Command& command, std::span<const std::string> words)
 std::string placeholder(const Command& command, std::size_t position) {
   std::string usage{command.usage};
   std::erase_if(usage, [](char byte) { return std::string_view{"[]()."}.contains(byte); });
-  Words words;
-  for (const auto word : split(usage, ' '))
-    if (word != "|")
-      words.emplace_back(word);
-  const auto operands = operands_among(command, words);
-  if (operands.empty() || position >= command.syntax.most_operands)
-    return "";
-  return operands[std::min(position, operands.size() - 1)];
+  std::vector<Words> forms(1);
+  for (const auto word : split(usage, ' ')) {
+    if (word == "|")
+      forms.emplace_back();
+    else
+      forms.back().emplace_back(word);
+  }
+  Words choices;
+  for (const auto& form : forms)
+    if (const auto operands = operands_among(command, form);
+        position < operands.size() || (!operands.empty() && command.usage.ends_with("...")))
+      choices.push_back(operands[std::min(position, operands.size() - 1)]);
+  return position < command.syntax.most_operands ? join(choices, "|") : "";
 }
 
 /// Short names need no quoting, which display names might.

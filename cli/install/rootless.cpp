@@ -59,8 +59,11 @@ std::optional<Rootless> Rootless::around(const Payload& payload) {
 Result<> Rootless::take_in(const Payload& staged) const {
   TRY(within("the new version is damaged", staged.check_files()));
   TRY(within("the new version does not run", staged.check_programs()));
-  const auto one_at_a_time = TRY(lock());
+  // A running program knows only its physical path, and finds the prefix from that.
+  if (std::error_code ignored; fs::canonical(root(), ignored) != root())
+    return fail(Code::refused, "a link leads to {}; choose another --prefix", root().native());
   const auto new_links = TRY(missing_links(staged));
+  const auto one_at_a_time = TRY(lock());
   const auto name = fmt::format("{}-{}", version, TRY(staged.id()));
   const Payload installed{versions() / name};
   const auto previous = root() / target_of(current());

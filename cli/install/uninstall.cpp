@@ -6,6 +6,7 @@
 #include "core/os/socket.hpp"
 
 #include <algorithm>
+#include <csignal>
 
 #include <unistd.h>
 
@@ -51,6 +52,13 @@ Result<> take_back_setup(const Context& context) {
   }
   rmdir(paths.config_root.c_str());
   return {};
+}
+
+/// The private tmux server outlives its sessions and the supervisor.
+void end_tmux_server(const Paths& paths) {
+  if (const auto connection = os::connect_to(paths.tmux_socket()))
+    if (const auto server = os::find_process(os::peer_pid(connection->get())))
+      os::signal_process(server->id, SIGTERM);
 }
 
 /// By name, since the state root may be a folder that holds more than detach's own.
@@ -103,6 +111,7 @@ Result<> uninstall(Context& context) {
   TRY(take_back_setup(context));
   context.arguments.operands = {"stop"};
   TRY(daemon(context));
+  end_tmux_server(paths);
   TRY(purges ? purge(paths)
              : say("Kept the sessions' records and checkpoints in", paths.state_root));
   return remove_programs(install::Payload::running());

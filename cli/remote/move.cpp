@@ -161,7 +161,10 @@ Result<> move(Context& context) {
   const auto record = TRY(context.inspect()).record;
   TRY(check_movable(record));
   auto there = context.on(host);
-  TRY(there.list());
+  for (const auto& other : TRY(there.list()))
+    if (other.record.is_live() && other.record.agent_session_id == record.agent_session_id)
+      return fail(Code::refused, "its conversation already runs on {} as {}; stop that first", host,
+                  other.record.session_name);
   const auto project = TRY(project_on(there, context, record));
   compare_checkouts(context, record.project_dir.value_or(""), there, project);
 

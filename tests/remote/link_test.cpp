@@ -221,6 +221,7 @@ TEST_CASE("move stops a conversation only once it runs on the other machine") {
   CHECK(net.far.logged("launch").back()["earlier_prompts"].dump() == Containing{"second"});
   CHECK(os::list_folder(net.far.paths().scratch()).empty());
 
+  CHECK(net.here.refused({"move", "review", "box"}) == Containing{"already runs on box"});
   net.here.ok(on_box({"ask", "review", "third"}));
   net.here.ok(on_box({"move", "review", "local"}));
   CHECK(net.here.logged("launch").back()["earlier_prompts"].dump() == Containing{"third"});
@@ -379,6 +380,26 @@ TEST_CASE("events, logs, wait and ask carry on, and a prompt is submitted once")
   CHECK(net.far.prompts().size() == 1);
   net.far.ok({"stop", "job"});
   CHECK(logs.wait().out == "one\ntwo\n");
+}
+
+TEST_CASE("a session that ends while the link is down ends those that follow it") {
+  TwoMachines net;
+  net.far.ok({"spawn", "job", "--", "sh", "-c", "echo one; read -r l; exit 3"});
+  auto events = net.here.start(on_box({"events", "job"}));
+  auto logs = net.here.start(on_box({"logs", "-f", "job"}));
+  REQUIRE(logs.prints("one\n"));
+  REQUIRE(eventually([&] {
+    net.far.ok({"rename", "job", std::to_string(now().time_since_epoch().count())});
+    return !events.out().empty();
+  }));
+  net.cut_network();
+  net.far.ok({"run", "job", "two"});
+  REQUIRE(net.far.reaches("job", "effective_status", "failed"));
+  net.restore_network();
+  CHECK(logs.wait().out == "one\ntwo\n");
+  const auto followed = events.wait();
+  CHECK(followed.status == 0);
+  CHECK(Json::lines(followed.out).back().text("event") == "failed");
 }
 
 } // namespace

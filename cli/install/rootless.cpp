@@ -15,7 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 
 Path spare_of(const Path& folder) {
-  return folder.native() + ".tar.gz";
+  return folder.native() + ".tar";
 }
 
 Path target_of(const Path& link) {
@@ -75,7 +75,7 @@ Result<> Rootless::take_in(const Payload& staged) const {
   const auto unfinished = root() / "spare.tmp";
   const auto switched = [&]() -> Result<> {
     TRY(os::make_folders(versions()));
-    TRY(output_of({"tar", "-czf", unfinished, "-C", staged.prefix, "."}, Environment::current()));
+    TRY(output_of({"tar", "-cf", unfinished, "-C", staged.prefix, "."}, Environment::current()));
     TRY(sync_all(root()));
     TRY(os::move_file(unfinished, spare_of(installed.prefix)));
     TRY(is_new ? os::move_file(staged.prefix, installed.prefix) : installed.mend_from(staged));
@@ -110,7 +110,7 @@ Result<> Rootless::mend(const Payload& installed) const {
   auto outcome = [&]() -> Result<> {
     TRY(os::remove_tree(scratch));
     TRY(os::make_folders(unpacked.prefix));
-    TRY(output_of({"tar", "-xzpf", spare, "-C", unpacked.prefix}, Environment::current()));
+    TRY(output_of({"tar", "-xpf", spare, "-C", unpacked.prefix}, Environment::current()));
     TRY(check(unpacked));
     return installed.mend_from(unpacked);
   }();

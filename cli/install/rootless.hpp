@@ -1,7 +1,7 @@
 // An installation in a user's own prefix, such as ~/.local:
 //
 //   lib/detach/versions/RELEASE-ID/         a payload, which is never written to
-//   lib/detach/versions/RELEASE-ID.tar.gz   its spare copy, for repairs
+//   lib/detach/versions/RELEASE-ID.tar      its spare copy, for repairs
 //   lib/detach/current                      the link whose change is an update
 //   bin/detach, share/...                   links that lead through `current`
 #pragma once

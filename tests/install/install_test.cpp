@@ -147,7 +147,7 @@ TEST_CASE("repair restores installed files from the spare copy, and says when it
   CHECK(box.installed({"repair"}).out == "Nothing to repair\n");
 
   damage("bin/detach-holder");
-  must(os::replace_file(fs::canonical(box.current).native() + ".tar.gz", "x"));
+  must(os::replace_file(fs::canonical(box.current).native() + ".tar", "x"));
   CHECK(box.installed({"repair"}).err == Containing{"run scripts/install again"});
   damage("bin/detach");
   REQUIRE(box.install_detach().status == 0);

@@ -1,5 +1,4 @@
-# Parsing the standard library is half of a file's compile time, so it is done once. Files still
-# include what they use: scripts/lint reads them without this.
+# Parsing the standard library is half of a file's compile time, so it is done once.
 set(common_headers
     <algorithm> <array> <chrono> <deque> <expected> <filesystem> <functional> <list> <map> <memory>
     <optional> <set> <span> <string> <variant> <vector> <fmt/format.h>)

@@ -3,6 +3,8 @@
 #include "core/text.hpp"
 #include "core/toml.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <mutex>
 

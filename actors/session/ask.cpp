@@ -61,7 +61,7 @@ bool is_at_rest(const SessionFacts& facts, const Activity& activity) {
 
 } // namespace
 
-Result<Ask> Ask::create(std::string prompt) {
+Result<Asking> Asking::create(std::string prompt) {
   std::erase(prompt, '\r');
   if (trim(prompt).empty())
     return fail(Code::invalid, "the prompt is empty");
@@ -69,11 +69,11 @@ Result<Ask> Ask::create(std::string prompt) {
     return fail(Code::invalid, "the prompt has {} bytes; the limit is {}", prompt.size(),
                 limits::input_bytes);
   // A control character would be a key to the agent, and could end the paste early.
-  return Ask{printable_lines(trim(prompt))};
+  return Asking{printable_lines(trim(prompt))};
 }
 
-AskStep Ask::advance(const SessionFacts& facts, const Activity& activity, const ScreenRules& rules,
-                     Time now) {
+AskStep Asking::advance(const SessionFacts& facts, const Activity& activity,
+                        const ScreenRules& rules, Time now) {
   const Scene scene{facts, activity, rules, now};
   const auto* turn = find_turn(facts.agent.transcript);
   if (turn != nullptr && turn->state != TurnState::working)
@@ -91,7 +91,7 @@ AskStep Ask::advance(const SessionFacts& facts, const Activity& activity, const 
   return is_submitted() ? await_taking(scene) : await_readiness(scene);
 }
 
-AskStep Ask::await_readiness(const Scene& scene) {
+AskStep Asking::await_readiness(const Scene& scene) {
   const auto& [facts, activity, rules, now] = scene;
   const auto& observed = facts.observed;
   if (!from_name<ProviderKind>(facts.agent.program))
@@ -129,7 +129,7 @@ AskStep Ask::await_readiness(const Scene& scene) {
   return {.type = protocol::Send{prompt_, true}, .wake_at = now + enter_interval};
 }
 
-AskStep Ask::await_taking(const Scene& scene) {
+AskStep Asking::await_taking(const Scene& scene) {
   const auto& [facts, activity, rules, now] = scene;
   if (!is_at_rest(facts, activity) && activity.state != State::unknown)
     return {};
@@ -155,7 +155,7 @@ AskStep Ask::await_taking(const Scene& scene) {
                        facts.meta().session_name));
 }
 
-AskStep Ask::await_end(const Scene& scene, const Turn& turn) {
+AskStep Asking::await_end(const Scene& scene, const Turn& turn) {
   const auto& [facts, activity, rules, now] = scene;
   const bool rests = is_at_rest(facts, activity);
   const bool ended = turn.state != TurnState::working;
@@ -189,7 +189,7 @@ AskStep Ask::await_end(const Scene& scene, const Turn& turn) {
   return conclude(answered);
 }
 
-AskStep Ask::await_question(const Scene& scene, const std::string& kind) {
+AskStep Asking::await_question(const Scene& scene, const std::string& kind) {
   look_.reset();
   blocked_at_ = blocked_at_.value_or(scene.now);
   const auto& screen = scene.facts.screen;
@@ -207,7 +207,7 @@ AskStep Ask::await_question(const Scene& scene, const std::string& kind) {
   return conclude(blocked);
 }
 
-const Turn* Ask::find_turn(const Transcript& transcript) {
+const Turn* Asking::find_turn(const Transcript& transcript) {
   const auto is_ours = [&](const Turn& turn) {
     if (turn_id_)
       return turn.id == *turn_id_;
@@ -222,7 +222,7 @@ const Turn* Ask::find_turn(const Transcript& transcript) {
   return &*turn;
 }
 
-protocol::Answer Ask::answer(const Scene& scene, Outcome outcome) const {
+protocol::Answer Asking::answer(const Scene& scene, Outcome outcome) const {
   const auto& meta = scene.facts.meta();
   protocol::Answer answer{.session_name = meta.session_name,
                           .outcome = outcome,

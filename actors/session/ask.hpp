@@ -9,16 +9,16 @@
 namespace detach {
 
 struct AskStep {
-  /// Ask the holder for a fresh screen.
+  /// Asking the holder for a fresh screen.
   std::optional<holder::Look> look;
   std::optional<protocol::Send> type;
   std::optional<Time> wake_at;
   std::optional<Result<protocol::Answer>> outcome;
 };
 
-class Ask {
+class Asking {
 public:
-  static Result<Ask> create(std::string prompt);
+  static Result<Asking> create(std::string prompt);
 
   AskStep advance(const SessionFacts& facts, const Activity& activity, const ScreenRules& rules,
                   Time now);
@@ -27,7 +27,7 @@ public:
   bool is_submitted() const { return submitted_at_.has_value(); }
 
 private:
-  explicit Ask(std::string prompt) : prompt_(std::move(prompt)) {}
+  explicit Asking(std::string prompt) : prompt_(std::move(prompt)) {}
 
   struct Scene {
     const SessionFacts& facts;

@@ -5,7 +5,7 @@
 namespace detach {
 namespace {
 
-constexpr Duration answer_time = 2s;
+constexpr Duration server_answer_time = 2s;
 
 } // namespace
 
@@ -41,7 +41,7 @@ Multiplexer::Done PaneLink::back_in_actor(Task then) {
     if (const auto pending = std::exchange(*task, {}))
       pending();
   };
-  scope_.later(answer_time, once);
+  scope_.later(server_answer_time, once);
   return [scope = scope_, once] { scope.soon(once); };
 }
 

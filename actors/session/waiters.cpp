@@ -34,7 +34,7 @@ Result<> Waiters::ask(const Call& call) {
   auto request = TRY(call.as<protocol::Ask>());
   if (request.ticket && request.again && TRY(rejoin(call, request)))
     return {};
-  auto ask = TRY(Ask::create(std::move(request.prompt)));
+  auto ask = TRY(Asking::create(std::move(request.prompt)));
   asks_.emplace_back(call, std::move(ask), deadline_in(request.timeout), request.ticket);
   return {};
 }

@@ -31,7 +31,7 @@ private:
 
   struct Asker {
     Call call;
-    Ask ask;
+    Asking ask;
     std::optional<Time> deadline;
     std::optional<std::string> ticket;
   };

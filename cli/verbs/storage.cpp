@@ -1,5 +1,6 @@
 // storage and cleanup.
 #include "cli/verbs/keep.hpp"
+#include "cli/verbs/relaunch.hpp"
 #include "core/protocol/keeping_requests.hpp"
 #include "core/session/wording.hpp"
 #include "core/store/usage.hpp"
@@ -8,8 +9,6 @@
 
 namespace detach::cli::verbs {
 namespace {
-
-const CallOptions unhurried{.patience = {}};
 
 std::string usage_table(const std::vector<SessionUsage>& sessions) {
   std::size_t width = 7;

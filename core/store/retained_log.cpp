@@ -14,7 +14,7 @@ constexpr std::size_t batch_bytes = 64 * limits::kib;
 /// What is kept in memory while the disk is full.
 constexpr std::size_t backlog_bytes = limits::mib;
 
-std::string content_of(const Path& file) {
+std::string read_segment(const Path& file) {
   return os::read_file(file, 64 * limits::log_segment_bytes).value_or("");
 }
 
@@ -37,7 +37,7 @@ void RetainedLog::append(std::string_view lines) {
 }
 
 std::string RetainedLog::take_back(std::size_t lines) {
-  std::string tail{last_lines(content_of(folder_ / newer_file).substr(0, length_), lines)};
+  std::string tail{last_lines(read_segment(folder_ / newer_file).substr(0, length_), lines)};
   length_ -= tail.size();
   return tail;
 }
@@ -59,8 +59,8 @@ Result<> RetainedLog::close(std::string_view screen) {
 }
 
 std::string RetainedLog::read() const {
-  return content_of(folder_ / older_file) + content_of(folder_ / newer_file).substr(0, length_) +
-         pending_;
+  return read_segment(folder_ / older_file) +
+         read_segment(folder_ / newer_file).substr(0, length_) + pending_;
 }
 
 Result<> RetainedLog::write_pending() {
@@ -90,7 +90,7 @@ Result<> RetainedLog::rotate() {
 }
 
 std::string read_retained_log(const Path& folder) {
-  return content_of(folder / older_file) + content_of(folder / newer_file);
+  return read_segment(folder / older_file) + read_segment(folder / newer_file);
 }
 
 } // namespace detach

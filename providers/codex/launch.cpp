@@ -8,7 +8,7 @@
 namespace detach {
 namespace {
 
-constexpr FlagGrammar grammar{
+constexpr FlagGrammar codex_grammar{
     .no_value = "--strict-config --cloud --oss --approve-for-me|--not-so-yolo "
                 "--dangerously-bypass-approvals-and-sandbox|--yolo --dangerously-bypass-hook-trust "
                 "--worktree --search --no-alt-screen --no-daemon --help|-h --version|-V",
@@ -18,15 +18,15 @@ constexpr FlagGrammar grammar{
     .many_values = "--image|-i",
 };
 
-constexpr std::string_view subcommands =
+constexpr std::string_view codex_subcommands =
     "agents app-server archive completion debug delete doctor e exec exec-server features fork "
     "help "
     "login logout mcp migrate-nfs-db migrate-rollouts plugin queue remote-control review sandbox "
     "unarchive update";
 
-constexpr std::string_view first_run_only = "--image";
+constexpr std::string_view codex_first_run_only = "--image";
 
-constexpr std::array owned{
+constexpr std::array codex_owned{
     OwnedFlag{"--cd", "the agent works at the project's root; run detach in that project"},
     OwnedFlag{"--remote", "the conversation would run where detach cannot keep it"},
     OwnedFlag{"--worktree", "use 'detach codex --worktree BRANCH'"},
@@ -38,7 +38,7 @@ Result<> refuse_subcommand(const Arguments& given) {
   const auto& word = given.positionals.front();
   if (word == "resume")
     return fail(Code::invalid, "use 'detach resume UUID' to continue a conversation");
-  if (is_listed(subcommands, word))
+  if (is_listed(codex_subcommands, word))
     return fail(Code::invalid, "codex takes '{0}' for a subcommand, not a prompt; run 'codex {0}'",
                 word);
   return {};
@@ -85,7 +85,7 @@ bool is_allowed(const Default& wanted, const Environment& environment) {
 } // namespace
 
 CommandSyntax Codex::syntax() const {
-  return {grammar, subcommands, first_run_only};
+  return {codex_grammar, codex_subcommands, codex_first_run_only};
 }
 
 Path Codex::home(const Environment& environment, const Path& folder) const {
@@ -93,8 +93,8 @@ Path Codex::home(const Environment& environment, const Path& folder) const {
 }
 
 Result<Invocation> Codex::invoke(LaunchWishes wishes) const {
-  const auto given = parse_arguments(wishes.arguments, grammar);
-  TRY(refuse_owned(given, owned));
+  const auto given = parse_arguments(wishes.arguments, codex_grammar);
+  TRY(refuse_owned(given, codex_owned));
   TRY(refuse_subcommand(given));
   auto program = TRY(find_binary("codex", "DETACH_CODEX_BIN", wishes));
 
@@ -117,7 +117,7 @@ Result<Invocation> Codex::invoke(LaunchWishes wishes) const {
                        {std::string{wanted.short_flag}, std::string{wanted.value}});
   arguments.insert(arguments.end(), wishes.arguments.begin(), wishes.arguments.end());
   return Invocation{std::move(program), std::move(arguments), std::move(wishes.environment),
-                    flags_to_save(given, first_run_only), std::move(conversation)};
+                    flags_to_save(given, codex_first_run_only), std::move(conversation)};
 }
 
 } // namespace detach

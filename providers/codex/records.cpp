@@ -32,7 +32,7 @@ void fold_turn_event(std::string_view event, json::View payload, Time at, Turn& 
   }
 }
 
-void fold(json::View record, Transcript& transcript) {
+void fold_rollout(json::View record, Transcript& transcript) {
   const auto type = record["type"].text();
   const auto payload = record["payload"];
   if (type == "turn_context" && payload["model"].string())
@@ -57,7 +57,7 @@ void fold(json::View record, Transcript& transcript) {
 } // namespace
 
 TranscriptReader::Fold Codex::transcript_fold() const {
-  return fold;
+  return fold_rollout;
 }
 
 } // namespace detach

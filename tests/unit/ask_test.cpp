@@ -6,8 +6,8 @@ namespace detach::test {
 namespace {
 
 /// An idle Claude Code with an empty input box.
-struct Asking {
-  Asking() {
+struct Exchange {
+  Exchange() {
     facts.findings = {.holder = HolderEvidence::ours, .program_alive = true};
     facts.agent = {.program = "claude", .process = os::ProcessId{1}};
     facts.observed.screen = {"❯ "};
@@ -56,12 +56,12 @@ struct Asking {
   SessionFacts facts;
   Activity activity{State::idle};
   Time clock = noon - 1min;
-  Ask ask = must(Ask::create("fix the\n  build"));
+  Asking ask = must(Asking::create("fix the\n  build"));
 };
 
 constexpr std::string_view submits = R"(types fix the\x0a  build)";
 
-TEST_CASE_FIXTURE(Asking, "it takes the reply of its own turn, not of an older or a later one") {
+TEST_CASE_FIXTURE(Exchange, "it takes the reply of its own turn, not of an older or a later one") {
   finish(begin_turn("fix the build"), "older");
   REQUIRE(at(0s) == submits);
   CHECK(at(1ms) == "waits until 2000");
@@ -74,7 +74,7 @@ TEST_CASE_FIXTURE(Asking, "it takes the reply of its own turn, not of an older o
   CHECK(at(2h) == "answered: mine");
 }
 
-TEST_CASE_FIXTURE(Asking, "it types only when the agent rests and fresh input has shown") {
+TEST_CASE_FIXTURE(Exchange, "it types only when the agent rests and fresh input has shown") {
   for (const auto state : {State::working, State::unknown}) {
     become(state);
     CHECK(at(0s) == "waits");
@@ -96,13 +96,13 @@ TEST_CASE_FIXTURE(Asking, "it types only when the agent rests and fresh input ha
   }
 }
 
-TEST_CASE_FIXTURE(Asking, "a dialog that only the screen shows is enough to keep it from typing") {
+TEST_CASE_FIXTURE(Exchange, "a dialog that only the screen shows is enough to keep it from typing") {
   facts.screen = Signal{State::blocked, noon - 1s, "dialog"};
   facts.observed.screen = {"Update now?"};
   CHECK(at(0s) == "blocked: Update now?");
 }
 
-TEST_CASE_FIXTURE(Asking, "a dialog that has just been answered is not reported") {
+TEST_CASE_FIXTURE(Exchange, "a dialog that has just been answered is not reported") {
   facts.screen = Signal{State::blocked, noon - 1min, "permission"};
   activity.state = State::blocked;
   facts.observed.input_at = noon;
@@ -113,7 +113,7 @@ TEST_CASE_FIXTURE(Asking, "a dialog that has just been answered is not reported"
   CHECK(at(700ms) == submits);
 }
 
-TEST_CASE_FIXTURE(Asking, "it waits for a dialog that the agent has announced but not drawn") {
+TEST_CASE_FIXTURE(Exchange, "it waits for a dialog that the agent has announced but not drawn") {
   become(State::blocked);
   CHECK(at(0s) == "waits until 3000");
   facts.screen = Signal{State::blocked, noon + 1s};
@@ -122,7 +122,7 @@ TEST_CASE_FIXTURE(Asking, "it waits for a dialog that the agent has announced bu
   CHECK(at(1400ms) == "blocked: Proceed?");
 }
 
-TEST_CASE_FIXTURE(Asking, "a prompt that stays in the box gets another Enter, but not for ever") {
+TEST_CASE_FIXTURE(Exchange, "a prompt that stays in the box gets another Enter, but not for ever") {
   REQUIRE(at(0s) == submits);
   facts.observed.screen = {"❯ fix the build"};
   facts.observed.output_at = noon + 100ms;
@@ -143,7 +143,7 @@ TEST_CASE_FIXTURE(Asking, "a prompt that stays in the box gets another Enter, bu
   }
 }
 
-TEST_CASE_FIXTURE(Asking, "how a turn can end") {
+TEST_CASE_FIXTURE(Exchange, "how a turn can end") {
   REQUIRE(at(0s) == submits);
   auto& turn = begin_turn("fix the build");
   REQUIRE(at(1s) == "waits");
@@ -190,7 +190,7 @@ TEST_CASE_FIXTURE(Asking, "how a turn can end") {
 }
 
 TEST_CASE("a prompt past the limit is refused") {
-  CHECK(complaint(Ask::create(std::string(limits::input_bytes + 1, 'x'))) ==
+  CHECK(complaint(Asking::create(std::string(limits::input_bytes + 1, 'x'))) ==
         Containing{"the limit is 8388608"});
 }
 

@@ -14,7 +14,7 @@ constexpr std::size_t pacing_bytes = 64 * limits::kib;
 /// Any other viewer's backlog at which it skips ahead.
 constexpr std::size_t skipping_bytes = 4 * limits::mib;
 constexpr Duration stall_time = 1s;
-constexpr Duration parting_time = 5s;
+constexpr Duration farewell_time = 5s;
 constexpr Duration answer_time = 1s;
 /// A viewer waits while its last input has this much before it.
 constexpr std::size_t input_backlog_bytes = 256 * limits::kib;
@@ -128,7 +128,7 @@ void Viewers::prepare(os::PollSet& poll) const {
     poll.watch(viewer.channel.fd(),
                static_cast<short>(takes_input(viewer) ? events : (events & POLLOUT) | POLLHUP));
     if (viewer.phase == Phase::parting)
-      poll.wake_at(viewer.progress_at + parting_time);
+      poll.wake_at(viewer.progress_at + farewell_time);
   }
   if (is_pacing())
     poll.wake_at(controller()->progress_at + stall_time);
@@ -161,7 +161,7 @@ void Viewers::send(Viewer& viewer) {
 
   const auto stalled_for = [&](Duration time) { return is_due(viewer.progress_at + time); };
   const bool drained = viewer.channel.unsent() == 0;
-  if (viewer.phase == Phase::parting && (drained || stalled_for(parting_time)))
+  if (viewer.phase == Phase::parting && (drained || stalled_for(farewell_time)))
     viewer.phase = Phase::gone;
   else if (viewer.phase == Phase::skipping && drained)
     paint(viewer, false);

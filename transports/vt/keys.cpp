@@ -22,7 +22,7 @@ constexpr int kitty_disambiguate = 1;
 constexpr int kitty_all_keys = 8;
 constexpr int kitty_text = 16;
 
-constexpr char32_t escape = 0x1b;
+constexpr char32_t escape_code = 0x1b;
 constexpr char32_t backspace = 0x7f;
 
 template <class Value>
@@ -39,8 +39,8 @@ constexpr auto character_names = std::to_array<Named<char32_t>>({
     {"enter", '\r'},
     {"return", '\r'},
     {"tab", '\t'},
-    {"esc", escape},
-    {"escape", escape},
+    {"esc", escape_code},
+    {"escape", escape_code},
     {"space", ' '},
     {"backspace", backspace},
 });
@@ -100,7 +100,7 @@ std::optional<char32_t> control_code(char32_t code) {
   if (code >= '@' && code <= '~')
     return code & 0x1f;
   if (code >= '3' && code <= '7')
-    return escape + (code - '3');
+    return escape_code + (code - '3');
   if (code == '/' || code == '-')
     return 0x1f;
   if (code == '8' || code == '?')
@@ -119,7 +119,7 @@ std::string encode_legacy(char32_t typed, int modifiers) {
 std::string encode_kitty(char32_t typed, int modifiers, int flags) {
   const bool is_text = !is_control(typed) && (modifiers & ~shift) == 0;
   // Unmodified enter, tab and backspace keep their bytes, so that one can still type `reset`.
-  if (!(flags & kitty_all_keys) && (is_text || (modifiers == 0 && typed != escape)))
+  if (!(flags & kitty_all_keys) && (is_text || (modifiers == 0 && typed != escape_code)))
     return encode_legacy(typed, 0);
   const std::uint32_t key = to_lower(typed);
   if (is_text && flags & kitty_text)

@@ -8,7 +8,7 @@
 namespace detach::vt {
 namespace {
 
-enum class Kind : std::uint8_t {
+enum class ModeKind : std::uint8_t {
   ansi,
   dec,
   /// Terminals differ in the default, so it is replayed whichever way the program set it.
@@ -21,30 +21,30 @@ enum class Kind : std::uint8_t {
 struct Entry {
   Mode mode;
   int number;
-  Kind kind = Kind::dec;
+  ModeKind kind = ModeKind::dec;
   bool initially_on = false;
 };
 
 constexpr std::array<Entry, mode_count> table{{
-    {Mode::insert, 4, Kind::ansi},
-    {Mode::new_line, 20, Kind::ansi},
+    {Mode::insert, 4, ModeKind::ansi},
+    {Mode::new_line, 20, ModeKind::ansi},
     {Mode::application_cursor, 1},
     {Mode::reverse_video, 5},
     {Mode::origin, 6},
-    {Mode::autowrap, 7, Kind::dec, true},
-    {Mode::cursor_blink, 12, Kind::preference},
-    {Mode::cursor_visible, 25, Kind::dec, true},
+    {Mode::autowrap, 7, ModeKind::dec, true},
+    {Mode::cursor_blink, 12, ModeKind::preference},
+    {Mode::cursor_visible, 25, ModeKind::dec, true},
     {Mode::application_keypad, 66},
-    {Mode::mouse_presses, 9, Kind::mouse_tracking},
-    {Mode::mouse_clicks, 1000, Kind::mouse_tracking},
-    {Mode::mouse_drags, 1002, Kind::mouse_tracking},
-    {Mode::mouse_motion, 1003, Kind::mouse_tracking},
+    {Mode::mouse_presses, 9, ModeKind::mouse_tracking},
+    {Mode::mouse_clicks, 1000, ModeKind::mouse_tracking},
+    {Mode::mouse_drags, 1002, ModeKind::mouse_tracking},
+    {Mode::mouse_motion, 1003, ModeKind::mouse_tracking},
     {Mode::focus_events, 1004},
-    {Mode::mouse_utf8, 1005, Kind::mouse_encoding},
-    {Mode::mouse_sgr, 1006, Kind::mouse_encoding},
-    {Mode::mouse_urxvt, 1015, Kind::mouse_encoding},
-    {Mode::mouse_pixels, 1016, Kind::mouse_encoding},
-    {Mode::alternate_scroll, 1007, Kind::preference, true},
+    {Mode::mouse_utf8, 1005, ModeKind::mouse_encoding},
+    {Mode::mouse_sgr, 1006, ModeKind::mouse_encoding},
+    {Mode::mouse_urxvt, 1015, ModeKind::mouse_encoding},
+    {Mode::mouse_pixels, 1016, ModeKind::mouse_encoding},
+    {Mode::alternate_scroll, 1007, ModeKind::preference, true},
     {Mode::bracketed_paste, 2004},
     {Mode::synchronized_output, 2026},
     {Mode::color_scheme_reports, 2031},
@@ -69,7 +69,7 @@ constexpr std::uint64_t always_undone =
 
 std::optional<Mode> find_mode(int number, bool is_private) {
   for (const Entry& entry : table) {
-    if (entry.number == number && (entry.kind != Kind::ansi) == is_private)
+    if (entry.number == number && (entry.kind != ModeKind::ansi) == is_private)
       return entry.mode;
   }
   return std::nullopt;
@@ -80,7 +80,7 @@ std::string mode_sequence(Mode mode, bool on) {
   if (mode == Mode::application_keypad)
     return on ? "\x1b=" : "\x1b>";
   const Entry& entry = table[index_of(mode)];
-  return fmt::format("\x1b[{}{}{}", entry.kind == Kind::ansi ? "" : "?", entry.number,
+  return fmt::format("\x1b[{}{}{}", entry.kind == ModeKind::ansi ? "" : "?", entry.number,
                      on ? 'h' : 'l');
 }
 
@@ -90,8 +90,8 @@ Modes::Modes() {
 }
 
 void Modes::set(Mode mode, bool on) {
-  const Kind kind = table[index_of(mode)].kind;
-  if (kind == Kind::mouse_tracking || (kind == Kind::mouse_encoding && on)) {
+  const ModeKind kind = table[index_of(mode)].kind;
+  if (kind == ModeKind::mouse_tracking || (kind == ModeKind::mouse_encoding && on)) {
     for (const Entry& entry : table) {
       if (entry.kind == kind)
         on_[index_of(entry.mode)] = false;
@@ -105,7 +105,7 @@ std::string Modes::replay() const {
   std::string out;
   for (const Entry& entry : table) {
     const bool on = (*this)[entry.mode];
-    const bool chosen = entry.kind == Kind::preference && touched_[index_of(entry.mode)];
+    const bool chosen = entry.kind == ModeKind::preference && touched_[index_of(entry.mode)];
     if ((on != entry.initially_on || chosen) && entry.mode != Mode::insert &&
         entry.mode != Mode::origin)
       out += mode_sequence(entry.mode, on);

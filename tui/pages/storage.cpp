@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t most_listed = 10;
 constexpr int size_width = 9;
-constexpr int gauge_width = 12;
+constexpr int share_width = 12;
 
 std::string amount(std::size_t sessions, std::int64_t bytes) {
   return fmt::format("{} session{} ({})", sessions, sessions == 1 ? "" : "s", human_size(bytes));
@@ -142,7 +142,7 @@ void Storage::draw(Canvas& canvas, Rect area) {
   const Table table{{{"SESSION", 0, widest, 12},
                      {"STATUS", 3, 11},
                      {"SIZE", 1, size_width, size_width, true},
-                     {"", 6, gauge_width},
+                     {"", 6, share_width},
                      {"CHECKPOINT", 4, size_width, size_width, true},
                      {"LOG", 5, size_width, size_width, true},
                      {"CLEANUP", 2, 18, 7}},
@@ -154,7 +154,7 @@ void Storage::draw(Canvas& canvas, Rect area) {
                       {name_of(usage.effective_status), theme.muted},
                       {human_size(usage.allocated_bytes)},
                       gauge(share(usage.allocated_bytes, sessions.front().allocated_bytes),
-                            gauge_width, theme.busy, theme),
+                            share_width, theme.busy, theme),
                       {human_size(usage.categories.checkpoint_bytes), theme.muted},
                       {human_size(usage.categories.log_bytes), theme.muted},
                       fate_line(usage, theme)});

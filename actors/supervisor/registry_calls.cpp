@@ -160,6 +160,7 @@ Result<> Registry::subscribe(const Call& call) {
   });
 }
 
+// NOLINTNEXTLINE(readability-make-member-function-const): the table of handlers has one type.
 Result<> Registry::notify(const Call& call) {
   const auto request = TRY(call.as<Notify>());
   const auto kind = from_name<EventKind>(request.event).value_or(EventKind::changed);

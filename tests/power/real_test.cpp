@@ -119,6 +119,7 @@ TEST_CASE_FIXTURE(Host, "polkit refuses a user without a seat, until the rule is
   const int polkit = start_polkit();
   as_nobody({"spawn", "a", "--keep-awake", "cat"});
   CHECK(as_nobody({"power", "status"}) == Containing{"polkit refuses the sleep lock"});
+  CHECK(as_nobody({"doctor"}) == Containing{"polkit refuses the sleep lock"});
   CHECK(locks() == "");
   CHECK(comes_to_hold(both_delays, "delay"));
 
@@ -128,6 +129,7 @@ TEST_CASE_FIXTURE(Host, "polkit refuses a user without a seat, until the rule is
   start_polkit();
   as_nobody({"spawn", "b", "--keep-awake", "cat"});
   CHECK(as_nobody({"power", "status"}) == Containing{"stays awake"});
+  CHECK(as_nobody({"doctor"}) == Containing{"sleep and the lid can be blocked"});
   CHECK(locks() == both_locks);
 }
 
@@ -142,6 +144,7 @@ TEST_CASE_FIXTURE(Host, "with linger, each session has a scope and outlives the 
   CHECK(unit_of(supervisor) == Containing{"detachd-"});
   CHECK(unit_of(a) == unit_of(holder_pid("a")));
   CHECK(unit_of(a) != unit_of(b));
+  CHECK(ok({"doctor"}) == Containing{"sessions outlive it"});
   CHECK(contents(login_scope / "cgroup.procs") == "");
   kill_cgroup(login_scope);
   CHECK(is_running(supervisor));
@@ -209,6 +212,7 @@ TEST_CASE_FIXTURE(Host,
 TEST_CASE_FIXTURE(Host, "with linger but no user manager, a session starts with a warning") {
   start_logind(true, true);
   CHECK(spawn_from(login_scope, "a") == Containing{"systemctl --user status"});
+  CHECK(ok({"doctor"}) == Containing{"sessions will end when you log out"});
   CHECK(record("a").text("effective_status") == "running");
 }
 

@@ -17,10 +17,10 @@ if(CCACHE)
 endif()
 
 include_directories(${PROJECT_SOURCE_DIR})
-# Designated initialisers leave fields out on purpose, and GCC 12's -Wrestrict misfires inside
-# std::string (GCC bug 105329).
-add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers
-                    -Wno-restrict -ffunction-sections -pthread)
+# Designated initialisers leave fields out on purpose. GCC 12's -Wrestrict misfires inside
+# std::string (GCC bug 105329), and its -Wmaybe-uninitialized on an empty std::optional (80635).
+add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers -Wno-restrict
+                    -Wno-maybe-uninitialized -ffunction-sections -pthread)
 add_link_options(-Wl,--as-needed -Wl,--gc-sections)
 if(DETACH_WERROR)
   add_compile_options(-Werror)

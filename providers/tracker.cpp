@@ -69,9 +69,10 @@ bool Tracker::look_at(const os::Process& process, ProviderKind kind, const Track
   const auto pid = process.id.pid;
   const auto home = agent.home(os::environment_of(pid), fmt::format("/proc/{}/cwd", pid));
   // A process that is exiting loses its environment, and its arguments, before its open files. Its
-// conversation would then seem to belong to another home.
-if (os::arguments_of(pid).empty()) return false;
-auto sighting = agent.sight(process, home, query.known);
+  // conversation would then seem to belong to another home.
+  if (os::arguments_of(pid).empty())
+    return false;
+  auto sighting = agent.sight(process, home, query.known);
   if (!sighting) {
     // The agent may have drawn its last before it shows its conversation.
     facts.watch.push_back(agent.first_sign(pid, home));

@@ -6,11 +6,10 @@ namespace {
 using Resumable = ActorFor<>;
 
 /// Each job gets a worker of its own, so that a dead mount under one session delays no other.
-Resumable::behavior_type worker(Resumable::pointer self) {
-  return {[self](msg::Resume& job) {
-    std::exchange(job.task, {})();
-    self->quit();
-  }};
+Resumable::behavior_type worker(Resumable::pointer self, const Task& job) {
+  job();
+  self->quit();
+  return {resume};
 }
 
 caf::error log_exception(std::exception_ptr& failure) {
@@ -33,10 +32,8 @@ Scope make_scope(Runtime runtime, caf::scheduled_actor* self) {
                [handle](Duration delay, Task task) {
                  caf::delayed_anon_send(handle, delay, msg::Resume{std::move(task)});
                },
-           .work =
-               [&system = runtime.system](Task task) {
-                 caf::anon_send(system.spawn<caf::detached>(worker), msg::Resume{std::move(task)});
-               }}};
+           .work = [&system = runtime.system](
+                       Task task) { system.spawn<caf::detached>(worker, std::move(task)); }}};
 }
 
 void Supervised::start() {

@@ -53,10 +53,12 @@ Handle spawn_actor(Runtime runtime, const Arguments&... arguments) {
     std::unique_ptr<State> state;
   };
   using Self = Handle::template stateful_pointer<Slot>;
-  return runtime.system.spawn([=](Self self) -> Handle::behavior_type {
-    self->state.state = std::make_unique<State>(runtime, self, arguments...);
+  const auto make = [arguments...](Self self, Runtime given) -> Handle::behavior_type {
+    self->state.state = std::make_unique<State>(given, self, arguments...);
     return self->state.state->behavior();
-  });
+  };
+  // With no argument at all, CAF 0.17 would dereference a null pointer to an empty tuple.
+  return runtime.system.spawn(make, runtime);
 }
 
 /// A child that is started again when it fails, until the restart policy gives up.

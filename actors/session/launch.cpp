@@ -42,8 +42,11 @@ void name_session(Meta& meta, const std::optional<std::string>& name) {
 Result<Launched> prepare_and_launch(const Paths& paths, const StartPlan& plan,
                                     const Config& config) {
   Launched launched;
-  if (plan.prepare) { launched.notes = TRY(plan.prepare(plan.meta));
-launched.checkpoint_at = load_session(paths, plan.meta.provider, plan.meta.session_name).checkpoint_at; }
+  if (plan.prepare) {
+    launched.notes = TRY(plan.prepare(plan.meta));
+    launched.checkpoint_at =
+        load_session(paths, plan.meta.provider, plan.meta.session_name).checkpoint_at;
+  }
   if (plan.invocation)
     launched.run = TRY(launch_holder(paths, plan.meta, *plan.invocation, plan.caller, config));
   return launched;

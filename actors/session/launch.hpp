@@ -25,8 +25,8 @@ struct StartPlan {
 struct Launched {
   std::optional<Run> run;
   Words notes;
-/// Of a checkpoint that came with the session.
-std::optional<Time> checkpoint_at;
+  /// Of a checkpoint that came with the session.
+  std::optional<Time> checkpoint_at;
 };
 
 Environment environment_of(const protocol::Caller& caller);

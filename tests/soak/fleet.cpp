@@ -93,9 +93,11 @@ void Fleet::take_turn(Member& member) {
 
 void Fleet::lose_transcript(const Member& member) const {
   const auto id = conversation(member.name);
-// An agent's death must not change where its conversation is thought to be.
-const auto folder = paths().state_root / member.agent / "sessions" / record(member.name).text("session_name");
-REQUIRE(Json{contents(folder / "meta.json")}["conversation"]["home"].text() == (home / ("." + member.agent)).native());
+  // An agent's death must not change where its conversation is thought to be.
+  const auto folder =
+      paths().state_root / member.agent / "sessions" / record(member.name).text("session_name");
+  REQUIRE(Json{contents(folder / "meta.json")}["conversation"]["home"].text() ==
+          (home / ("." + member.agent)).native());
   std::vector<Path> transcripts;
   for (const auto& file :
        std::filesystem::recursive_directory_iterator{home / ("." + member.agent)})

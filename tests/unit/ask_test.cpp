@@ -96,7 +96,8 @@ TEST_CASE_FIXTURE(Exchange, "it types only when the agent rests and fresh input 
   }
 }
 
-TEST_CASE_FIXTURE(Exchange, "a dialog that only the screen shows is enough to keep it from typing") {
+TEST_CASE_FIXTURE(Exchange,
+                  "a dialog that only the screen shows is enough to keep it from typing") {
   facts.screen = Signal{State::blocked, noon - 1s, "dialog"};
   facts.observed.screen = {"Update now?"};
   CHECK(at(0s) == "blocked: Update now?");

@@ -121,7 +121,7 @@ std::optional<Keyboard::Input> Keyboard::take(int code) {
   case Reading::color:
     return take_color(code);
   case Reading::sequence:
- return take_sequence(code);
+    return take_sequence(code);
   }
   return std::nullopt;
 }

@@ -9,6 +9,7 @@
 namespace detach {
 namespace msg {
 
+// NOLINTBEGIN(misc-use-internal-linkage): CAF takes only the types of this very namespace.
 struct Write {
   std::string lines;
   bool is_last = false;
@@ -16,6 +17,7 @@ struct Write {
 struct HandOver {
   std::shared_ptr<Channel> holder;
 };
+// NOLINTEND(misc-use-internal-linkage)
 
 } // namespace msg
 
@@ -161,8 +163,8 @@ private:
 
 } // namespace
 
-ListenerActor spawn_listener(Runtime runtime, int listener, SupervisorActor supervisor) {
-  return spawn_actor<ListenerActor, Listener>(runtime, listener, std::move(supervisor));
+ListenerActor spawn_listener(Runtime runtime, int listener, const SupervisorActor& supervisor) {
+  return spawn_actor<ListenerActor, Listener>(runtime, listener, supervisor);
 }
 
 } // namespace detach

@@ -115,13 +115,15 @@ struct SupervisorSeed {
   Task exit;
 };
 
-SupervisorActor spawn_supervisor(Runtime runtime, SupervisorSeed seed);
-ListenerActor spawn_listener(Runtime runtime, int listener, SupervisorActor supervisor);
+SupervisorActor spawn_supervisor(Runtime runtime, const SupervisorSeed& seed);
+ListenerActor spawn_listener(Runtime runtime, int listener, const SupervisorActor& supervisor);
 NotifierActor spawn_notifier(Runtime runtime);
-GovernorActor spawn_governor(Runtime runtime, SupervisorActor supervisor);
-LeaseActor spawn_lease(Runtime runtime, SessionActor session, SupervisorActor supervisor);
-ScoutActor spawn_scout(Runtime runtime, Paths paths, Settings settings, SupervisorActor supervisor);
-SessionActor spawn_session(Runtime runtime, Paths paths, SessionSeed seed,
-                           SupervisorActor supervisor);
+GovernorActor spawn_governor(Runtime runtime, const SupervisorActor& supervisor);
+LeaseActor spawn_lease(Runtime runtime, const SessionActor& session,
+                       const SupervisorActor& supervisor);
+ScoutActor spawn_scout(Runtime runtime, const Paths& paths, const Settings& settings,
+                       const SupervisorActor& supervisor);
+SessionActor spawn_session(Runtime runtime, const Paths& paths, SessionSeed seed,
+                           const SupervisorActor& supervisor);
 
 } // namespace detach

@@ -157,12 +157,11 @@ private:
 
 } // namespace
 
-SessionActor spawn_session(Runtime runtime, Paths paths, SessionSeed seed,
-                           SupervisorActor supervisor) {
+SessionActor spawn_session(Runtime runtime, const Paths& paths, SessionSeed seed,
+                           const SupervisorActor& supervisor) {
   // Shared, so that the session can take it over: no copy of a caller's environment stays behind.
-  return spawn_actor<SessionActor, SessionState>(runtime, std::move(paths),
-                                                 std::make_shared<SessionSeed>(std::move(seed)),
-                                                 std::move(supervisor));
+  return spawn_actor<SessionActor, SessionState>(
+      runtime, paths, std::make_shared<SessionSeed>(std::move(seed)), supervisor);
 }
 
 } // namespace detach

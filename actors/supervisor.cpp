@@ -185,8 +185,8 @@ private:
 
 } // namespace
 
-SupervisorActor spawn_supervisor(Runtime runtime, SupervisorSeed seed) {
-  return spawn_actor<SupervisorActor, Supervisor>(runtime, std::move(seed));
+SupervisorActor spawn_supervisor(Runtime runtime, const SupervisorSeed& seed) {
+  return spawn_actor<SupervisorActor, Supervisor>(runtime, seed);
 }
 
 } // namespace detach

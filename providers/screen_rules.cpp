@@ -124,7 +124,7 @@ std::optional<std::string> ScreenRules::draft(std::string_view program, const Wo
     typed.erase(0, typed.starts_with(*prompt) ? prompt->size() : 0);
     // A draft may start with an empty line, and then goes on down to the box's lower edge.
     std::string below;
-    while (++row < rows.size() && !is_rule_line(strip_styles(rows[row])))
+    for (++row; row < rows.size() && !is_rule_line(strip_styles(rows[row])); ++row)
       below += ' ' + without_faint_text(rows[row]);
     return words_of(row < rows.size() ? typed + below : typed);
   }

@@ -41,7 +41,8 @@ public:
   virtual Result<Channel> open_viewer(std::string_view identifier, const Run& run) = 0;
   // These two leave alone what is not marked as that session's.
   virtual void kick(std::string_view identifier, Done done) = 0;
-  virtual void remove(std::string_view identifier, Done done) = 0;
+  /// Ends that run's pane, or a dead one. The panes that the user split off are the user's.
+  virtual void remove(std::string_view identifier, const std::string& run_token, Done done) = 0;
 };
 
 } // namespace detach

@@ -72,12 +72,13 @@ private:
 
 } // namespace
 
-GovernorActor spawn_governor(Runtime runtime, SupervisorActor supervisor) {
-  return spawn_actor<GovernorActor, GovernorState>(runtime, std::move(supervisor));
+GovernorActor spawn_governor(Runtime runtime, const SupervisorActor& supervisor) {
+  return spawn_actor<GovernorActor, GovernorState>(runtime, supervisor);
 }
 
-LeaseActor spawn_lease(Runtime runtime, SessionActor session, SupervisorActor supervisor) {
-  return spawn_actor<LeaseActor, LeaseState>(runtime, std::move(session), std::move(supervisor));
+LeaseActor spawn_lease(Runtime runtime, const SessionActor& session,
+                       const SupervisorActor& supervisor) {
+  return spawn_actor<LeaseActor, LeaseState>(runtime, session, supervisor);
 }
 
 } // namespace detach

@@ -20,7 +20,7 @@ Task unless_cancelled(const std::shared_ptr<Cancellable>& cancellable) {
 
 } // namespace
 
-Subscription Scope::after(Duration delay, Task task) {
+Subscription Scope::after(Duration delay, Task task) const {
   auto timer = std::make_shared<Cancellable>(std::move(task));
   ports_.post_after(delay, unless_cancelled(timer));
   return timer;

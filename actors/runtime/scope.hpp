@@ -21,7 +21,7 @@ public:
 
   Scope(Reactor& reactor, Ports ports) : reactor_(reactor), ports_(std::move(ports)) {}
 
-  [[nodiscard]] Subscription after(Duration delay, Task task);
+  [[nodiscard]] Subscription after(Duration delay, Task task) const;
   [[nodiscard]] Subscription when_ready(int fd, short events, Task task);
   [[nodiscard]] Subscription when_changed(const Path& path, Task task);
   void soon(Task task) const { ports_.post(std::move(task)); }

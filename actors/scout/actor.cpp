@@ -28,10 +28,9 @@ private:
 
 } // namespace
 
-ScoutActor spawn_scout(Runtime runtime, Paths paths, Settings settings,
-                       SupervisorActor supervisor) {
-  return spawn_actor<ScoutActor, ScoutState>(runtime, std::move(paths), std::move(settings),
-                                             std::move(supervisor));
+ScoutActor spawn_scout(Runtime runtime, const Paths& paths, const Settings& settings,
+                       const SupervisorActor& supervisor) {
+  return spawn_actor<ScoutActor, ScoutState>(runtime, paths, settings, supervisor);
 }
 
 } // namespace detach

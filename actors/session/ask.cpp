@@ -131,8 +131,11 @@ AskStep Asking::await_readiness(const Scene& scene) {
 
 AskStep Asking::await_taking(const Scene& scene) {
   const auto& [facts, activity, rules, now] = scene;
-  if (!is_at_rest(facts, activity) && activity.state != State::unknown)
+  if (!is_at_rest(facts, activity) && activity.state != State::unknown) {
+    // The echo of the prompt is output too, and shows nothing.
+    has_worked_ |= activity.source != "output";
     return {};
+  }
   const auto& observed = facts.observed;
   const auto draft = rules.draft(facts.agent.program, observed.screen);
   auto next_enter = *submitted_at_ + enter_interval * (enters_ + 1);
@@ -144,8 +147,7 @@ AskStep Asking::await_taking(const Scene& scene) {
   if (enters_ < most_enters) {
     ++enters_;
     // An agent that read the text and its Enter together may have taken that for a line break.
-    const bool is_stuck = draft != "" && observed.typed_at < *submitted_at_ &&
-                          facts.memo.state_since <= *submitted_at_;
+    const bool is_stuck = draft != "" && observed.typed_at < *submitted_at_ && !has_worked_;
     return {.type = is_stuck ? std::optional{protocol::Send{"\r"}} : std::nullopt,
             .wake_at = now + enter_interval};
   }

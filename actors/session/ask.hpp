@@ -47,6 +47,8 @@ private:
   std::optional<int> look_;
   std::optional<Time> submitted_at_;
   int enters_ = 0;
+  /// Since the prompt was typed. If it is in the box again, Esc has put it back.
+  bool has_worked_ = false;
   std::optional<std::string> turn_id_;
   std::optional<Time> blocked_at_;
   std::optional<Time> turn_ended_at_;

@@ -58,7 +58,8 @@ void CheckpointLoop::run() {
   const auto wish = wishes_.front();
   if (wishes_.size() > 1)
     wishes_.pop_front();
-  const bool discover = !done_ || done_->files != wish.files || done_->ticket != wish.ticket ||
+  const bool discover = !done_ || has_failed_ || done_->files != wish.files ||
+                        done_->ticket != wish.ticket ||
                         done_->conversation.id != wish.conversation.id;
   done_ = wish;
   done_at_ = now();
@@ -84,10 +85,9 @@ void CheckpointLoop::finish(CheckpointReport report, bool changed) {
   auto pause = interval_setting(settings_, conversation.provider);
   if (changed && !pause)
     pause = default_backstop;
-  if (report.error && !report.at) {
+  has_failed_ = report.error && !report.at;
+  if (has_failed_)
     pause = earliest(pause, retry_interval);
-    done_->files.emplace_back(); // Whatever this one was to discover is still undiscovered.
-  }
   backstop_ = pause ? std::optional{now() + *pause} : std::nullopt;
 
   if (changed && !done_->is_working)

@@ -51,6 +51,7 @@ private:
   /// When to look again although nothing was said to have changed.
   std::optional<Time> backstop_;
   bool running_ = false;
+  bool has_failed_ = false;
   Alarm alarm_;
 };
 

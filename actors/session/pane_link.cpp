@@ -59,7 +59,7 @@ void PaneLink::remove(Task then) {
   if (multiplexer_ == nullptr)
     then();
   else
-    multiplexer_->remove(identifier_, back_in_actor(std::move(then)));
+    multiplexer_->remove(identifier_, run_token_, back_in_actor(std::move(then)));
 }
 
 void PaneLink::kick(Task then) {

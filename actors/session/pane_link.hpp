@@ -26,7 +26,7 @@ public:
   void show(const Record& record) const;
   /// Runs `then` once the pane has been looked at again.
   void recheck(Task then);
-  /// Ends the tmux session of a run that is over.
+  /// Ends the pane of a run that is over.
   void remove(Task then);
   void kick(Task then);
   void attach(const Call& call, const Run& run);

@@ -45,8 +45,11 @@ void Session::begin() {
     settle();
   } else {
     ports_.set_probe(true);
-    if (facts_.stored.run && os::is_alive(facts_.stored.run->holder))
+    if (facts_.stored.run && os::is_alive(facts_.stored.run->holder)) {
+      // A probe that is slow to report must not make it look lost.
+      facts_.findings = {.holder = HolderEvidence::ours, .program_alive = true};
       link_.open(facts_.meta(), *facts_.stored.run);
+    }
     scope_.later(settle_time, [this] { settle(); });
   }
 }
@@ -190,6 +193,10 @@ void Session::update() {
     pane_.show(listing().record);
   }
   waiters_.deliver(facts_, activity_);
+  // It was taken for lost, and its holder has turned up.
+  if (facts_.is_running() && !facts_.launching && !winding_down_ &&
+      std::exchange(wound_down_, false) && std::exchange(facts_.stored.meta.end_seen, false))
+    save();
   if (!facts_.is_running() && !std::exchange(wound_down_, true))
     wind_down();
   wish_checkpoint();
@@ -231,8 +238,8 @@ void Session::save(std::function<void(Result<>)> then) {
   after_next_save_.push_back(std::move(then));
   if (std::exchange(saving_, true))
     return;
-  // What could not be read is never written over.
-  const bool is_writable = !facts_.stored.damage && !removed_;
+  // What could not be read is never written over, and during a launch the file is the launcher's.
+  const bool is_writable = !facts_.stored.damage && !removed_ && !facts_.launching;
   scope_.offload(
       [is_writable, paths = paths_, meta = facts_.meta()] {
         return is_writable ? save_meta(paths, meta) : Result<>{};

@@ -98,6 +98,9 @@ private:
   Result<> stop(const Call& call);
   void terminate(const holder::Terminate& command);
   Result<> remove(const Call& call);
+  void deleted(const Result<>& outcome);
+  /// Completes the operation in hand as the session's last.
+  void vanish(const Result<>& outcome);
   Result<> rename(const Call& call);
   Result<> reconcile(const Call& call);
 
@@ -135,7 +138,7 @@ private:
   Waiters waiters_;
   Alarm alarm_;
 
-  /// Until the first facts are in, calls wait and nothing is published.
+  /// Until the first facts are in, and while it is being deleted, calls wait.
   bool settled_ = false;
   bool examined_ = false;
   bool observed_ = false;

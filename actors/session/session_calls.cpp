@@ -22,9 +22,9 @@ constexpr Duration recheck_time = 2s;
 } // namespace
 
 void Session::handle(const Call& call) {
-  if (!settled_)
+  if (!settled_ || removed_)
     early_calls_.push_back(call);
-  else if (!removed_)
+  else
     call.check(dispatch(call));
 }
 

@@ -93,6 +93,7 @@ void Session::relaunched(Result<Revived> revived, bool attaching) {
   if (!revived) {
     facts_.launching.reset();
     ports_.set_probe(facts_.ending() == nullptr);
+    save();
     complete(within(facts_.meta().session_name, Result<>{Failure{revived.error()}}));
     return;
   }

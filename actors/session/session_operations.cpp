@@ -86,9 +86,7 @@ void Session::start(StartPlan plan, const Call& call) {
 void Session::started(const Result<Launched>& outcome, bool attaching) {
   if (!outcome) {
     log("{} did not start: {}", facts_.meta().session_name, outcome.error().message);
-    removed_ = true;
-    ports_.removed();
-    complete(Failure{outcome.error()});
+    vanish(Failure{outcome.error()});
     return;
   }
   reply_.notes = outcome->notes;
@@ -199,20 +197,36 @@ Result<> Session::remove(const Call& call) {
     return refuse(Action::remove, summary_.record);
   // Saves run in order, so after this one none can write into the folder as it goes.
   removed_ = true;
-  const auto delete_all = [this, in_bulk](const Result<>&) {
+  save([this, in_bulk](const Result<>&) {
     scope_.offload([paths = paths_, summary = summary_,
                     in_bulk] { return delete_files(paths, summary, in_bulk); },
-                   [this](const Result<>& outcome) {
-                     removed_ = outcome.has_value();
-                     if (removed_) {
-                       log("{} was deleted", facts_.meta().session_name);
-                       ports_.removed();
-                     }
-                     complete(outcome);
-                   });
-  };
-  pane_.remove([this, delete_all] { save(delete_all); });
+                   [this](const Result<>& outcome) { deleted(outcome); });
+  });
   return {};
+}
+
+void Session::deleted(const Result<>& outcome) {
+  if (!outcome) {
+    removed_ = false;
+    complete(outcome);
+    for (const auto& call : std::exchange(early_calls_, {}))
+      handle(call);
+    return;
+  }
+  pane_.remove([this] {
+    log("{} was deleted", facts_.meta().session_name);
+    vanish({});
+  });
+}
+
+void Session::vanish(const Result<>& outcome) {
+  removed_ = true;
+  ports_.removed();
+  complete(outcome);
+  for (auto& [call, operation] : std::exchange(operations_, {}))
+    early_calls_.push_back(std::move(call));
+  for (const auto& call : early_calls_)
+    call.fail(fail(Code::not_found, "{} no longer exists", facts_.meta().session_name));
 }
 
 Result<> Session::rename(const Call& call) {

@@ -40,7 +40,10 @@ std::optional<EventKind> classify_change(const Summary* before, const Summary& a
     return after.meta.end_seen ? std::nullopt : end;
 
   auto then = before->record;
-  if (end && then.is_live())
+  // A relaunch that fails leaves the old run, whose end is no news.
+  const bool failed_to_return =
+      then.effective_status == Status::recovering && before->meta.run_token == after.meta.run_token;
+  if (end && then.is_live() && !failed_to_return)
     return end;
   if (now.effective_status == Status::running && then.effective_status != Status::running &&
       !then.allows(Action::attach))

@@ -28,6 +28,10 @@ Result<> check_nothing_runs(Context& context) {
   for (const auto& session : sessions.value_or(std::vector<protocol::Listing>{}))
     if (session.record.is_live())
       live.push_back(session.record.session_name);
+    else if (session.record.health_reason == "other_host" && context.arguments.has("purge-state"))
+      return fail(Code::refused,
+                  "{} runs on {}, which shares this state; end it there, or keep the state",
+                  session.record.session_name, session.record.host.value_or("?"));
   if (!live.empty())
     return fail(Code::refused, "still live: {}; end them with 'detach stop --all'",
                 join(live, ", "));
@@ -66,8 +70,7 @@ Result<> purge(const Paths& paths) {
   std::vector<Path> folders;
   for (const auto provider : {ProviderKind::claude, ProviderKind::codex, ProviderKind::shell})
     folders.insert(folders.end(), {paths.sessions(provider), paths.backups(provider)});
-  for (const auto* of_machine : {"outside", "tabs", "run"})
-    folders.push_back(paths.state_root / of_machine / os::machine_id());
+  folders.insert(folders.end(), {paths.outsiders(), paths.tabs(), paths.run()});
   for (const auto& folder : folders) {
     TRY(os::remove_tree(folder));
     rmdir(folder.parent_path().c_str());

@@ -79,6 +79,9 @@ Result<> check_movable(const Record& record) {
     return fail(Code::refused,
                 "{} is {}, and only an idle agent can move; wait for its turn to end",
                 record.session_name, name_of(record.state));
+  if (record.clients > 0)
+    return fail(Code::refused, "someone is attached to {}; detach or kick them first",
+                record.session_name);
   return {};
 }
 
@@ -169,7 +172,14 @@ Result<> move(Context& context) {
   compare_checkouts(context, record.project_dir.value_or(""), there, project);
 
   const protocol::Selector copy{TRY(carry_over(context, record, there, project)).session_name};
-  if (const auto taken = take_over(context, record, there, copy); !taken) {
+  auto taken = take_over(context, record, there, copy);
+  // Unlike a stop, parking refuses an agent that holds a draft or has just been used.
+  if (taken && record.effective_status == Status::running && record.state == State::idle)
+    if (const auto parked =
+            context.client.call({record.session_name}, protocol::Park{}, without_limit);
+        !parked)
+      taken = Failure{parked.error()};
+  if (!taken) {
     best_effort(there.client.call(copy, protocol::Stop{}, without_limit));
     best_effort(there.client.call(copy, protocol::Delete{}));
     return fail(Code::failed, "{} stays where it was, since it could not go on on {}: {}",

@@ -89,7 +89,9 @@ Ssh::Ssh(std::string host, Path folder, Environment environment, bool may_prompt
       may_prompt_(may_prompt) {}
 
 os::Command Ssh::with_options(const Words& options) const {
-  Words words{"/bin/sh", "-c", environment_.get("DETACH_SSH").value_or("ssh") + R"( "$@")", "sh"};
+  // With exec, a signal for the command reaches ssh; env lets it begin with assignments.
+  Words words{"/bin/sh", "-c",
+              "exec env " + environment_.get("DETACH_SSH").value_or("ssh") + R"( "$@")", "sh"};
   words.insert(words.end(), options.begin(), options.end());
   words.insert(words.end(), {"--", host_});
   return {std::move(words), environment_, folder_};

@@ -80,7 +80,7 @@ Result<> make_folders(const Path& folder) {
     return {};
   if (folder.has_relative_path())
     TRY(make_folders(folder.parent_path()));
-  if (mkdir(folder.c_str(), 0700) != 0 && !(errno == EEXIST && is_folder(folder)))
+  if (mkdir(folder.c_str(), 0700) != 0 && (errno != EEXIST || !is_folder(folder)))
     return fail_errno("cannot create {}", folder.native());
   return {};
 }

@@ -14,22 +14,14 @@ namespace {
 
 constexpr std::string_view outsider_file = "agent.json";
 
-Path outsiders_root(const Paths& paths) {
-  return paths.state_root / "outside" / os::machine_id();
-}
-
-Path tabs_root(const Paths& paths) {
-  return paths.state_root / "tabs" / os::machine_id();
-}
-
 Path tab_file(const Paths& paths, const Tab& tab) {
-  return tabs_root(paths) / fmt::format("{}.{}.json", tab.session_name, tab.process.pid);
+  return paths.tabs() / fmt::format("{}.{}.json", tab.session_name, tab.process.pid);
 }
 
 /// Only the files whose names start so are read.
 std::vector<Tab> lost_tabs_named(const Paths& paths, std::string_view prefix) {
   std::vector<Tab> tabs;
-  for (const auto& file : os::list_folder(tabs_root(paths)))
+  for (const auto& file : os::list_folder(paths.tabs()))
     if (file.filename().native().starts_with(prefix))
       if (auto tab = load_document<Tab>(file);
           tab && tab_file(paths, *tab) == file && !os::is_alive(tab->process))
@@ -40,12 +32,12 @@ std::vector<Tab> lost_tabs_named(const Paths& paths, std::string_view prefix) {
 } // namespace
 
 Path outsider_folder(const Paths& paths, std::string_view key) {
-  return outsiders_root(paths) / sha256_hex(key).substr(0, 16);
+  return paths.outsiders() / sha256_hex(key).substr(0, 16);
 }
 
 std::vector<Outsider> load_outsiders(const Paths& paths) {
   std::vector<Outsider> outsiders;
-  for (const auto& folder : os::list_folder(outsiders_root(paths)))
+  for (const auto& folder : os::list_folder(paths.outsiders()))
     if (auto outsider = load_document<Outsider>(folder / outsider_file))
       outsiders.push_back(std::move(*outsider));
   return outsiders;
@@ -78,7 +70,7 @@ std::vector<Tab> load_lost_tabs(const Paths& paths) {
 }
 
 Result<> save_tab(const Paths& paths, const Tab& tab) {
-  TRY(os::make_folders(tabs_root(paths)));
+  TRY(os::make_folders(paths.tabs()));
   // Attaching must not wait for the disk, and the kernel writes this out within seconds.
   return os::replace_file(tab_file(paths, tab), json::dump(tab) + '\n',
                           os::Durability::until_reboot);

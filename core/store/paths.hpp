@@ -23,6 +23,9 @@ struct Paths {
   /// Emergency copies of what an agent shares between its conversations.
   Path backups(ProviderKind provider) const { return state_root / name_of(provider) / "backups"; }
 
+  Path outsiders() const { return state_root / "outside" / os::machine_id(); }
+  Path tabs() const { return state_root / "tabs" / os::machine_id(); }
+
   /// Sockets and locks. One folder for each machine, since a home may be shared.
   Path run() const { return state_root / "run" / os::machine_id(); }
   Path daemon_socket() const { return run() / "daemon.sock"; }

@@ -46,6 +46,7 @@ Result<std::vector<TranscriptCopy>> best_copies(const Path& folder, const Manife
 Result<Verified> verify_contents(const Path& folder, Manifest manifest) {
   manifest.transcripts = TRY(best_copies(folder, manifest));
   std::vector<TranscriptFile> files;
+  files.reserve(manifest.transcripts.size());
   for (const auto& copy : manifest.transcripts)
     files.push_back({copy.path, folder / copy.piece.name});
   if (files.empty() ||

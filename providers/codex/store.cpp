@@ -69,8 +69,8 @@ std::vector<TranscriptFile> CodexStore::select(std::string_view id,
     family.push_back(head->id);
     choose(index, *head);
   }
-  for (std::size_t next = 0; next < bases.size();
-       ++next) // NOLINT(modernize-loop-convert): it grows.
+  // NOLINTNEXTLINE(modernize-loop-convert): it grows.
+  for (std::size_t next = 0; next < bases.size(); ++next)
     for (std::size_t index = 0; index < files.size(); ++index)
       if (const auto head =
               mentions(files[index], bases[next]) ? valid_head(files[index]) : std::nullopt)

@@ -105,9 +105,9 @@ void archive(std::string_view input) {
   const Scratch scratch;
   const auto file = scratch.write("export", input);
   if (const auto header = checkpoint::read_export_header(file, scratch.path / "work"))
-    best_effort(
-        checkpoint::import_checkpoint(file, {header->provider, header->id, scratch.path / "home"},
-                                      "/work", scratch.path / "checkpoint", scratch.path / "work"));
+    best_effort(checkpoint::import_checkpoint(
+        file, {header->provider, header->id, scratch.path / "home"}, "/project",
+        scratch.path / "checkpoint", scratch.path / "work"));
   for (const auto& written : checkpoint::files_below(scratch.path))
     expect(written == file || written.parent_path() == scratch.path / "checkpoint");
 }

@@ -53,7 +53,7 @@ TEST_CASE_FIXTURE(Fixture, "a checkpoint reads what was appended, not what exist
   const auto file = must(os::open_file(transcript, O_WRONLY | O_APPEND));
   must(os::write_all(file.get(), turn("three")));
   const auto before = bytes_read();
-  CHECK(must(checkpoint::write(folder, {conversation(), "/work", false})).changed);
+  CHECK(must(checkpoint::write(folder, {conversation(), "/project", false})).changed);
   CHECK(bytes_read() - before < limits::mib);
   CHECK_FALSE(must(save()).changed);
 }

@@ -12,12 +12,12 @@ struct KeptConversation {
 
   explicit KeptConversation(const Path& root)
       : home(root / "agent"), folder(root / "checkpoint"), replaced(root / "replaced"),
-        transcript(home / "projects" / "-work" / fmt::format("{}.jsonl", id)),
+        transcript(home / "projects" / "-project" / fmt::format("{}.jsonl", id)),
         companion(home / "file-history" / id / "a@v1") {}
 
   static std::string turn(std::string_view prompt) {
     return fmt::format(R"({{"type":"user","promptSource":"typed","sessionId":"{}","uuid":"u",)"
-                       R"("cwd":"/work","message":{{"content":"{}"}}}})"
+                       R"("cwd":"/project","message":{{"content":"{}"}}}})"
                        "\n",
                        id, prompt);
   }
@@ -27,7 +27,7 @@ struct KeptConversation {
     write_file(transcript, contents(transcript).append(bytes));
   }
   Result<checkpoint::Written> save() const {
-    return checkpoint::write(folder, {conversation(), "/work"});
+    return checkpoint::write(folder, {conversation(), "/project"});
   }
   Result<checkpoint::Verified> verify() const {
     return checkpoint::verify(folder, ProviderKind::claude, id);

@@ -69,7 +69,7 @@ TEST_CASE_FIXTURE(Machine, "without a bus, sessions start silently unless protec
   CHECK_FALSE(power()["helper_reachable"].is_true());
   ok({"stop", "a"});
 
-  CHECK(refused({"config", "power", "always"}) == Containing{"auto, required and off"});
+  CHECK(refused({"config", "power", "always"}) == Containing{"auto, required, off"});
   CHECK(refused({"power", "off"}) == Containing{"config power"});
   ok({"config", "power", "required"});
   CHECK(refused({"codex", "-d"}) == Containing{"cannot be kept awake: no logind"});

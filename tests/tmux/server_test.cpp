@@ -123,6 +123,19 @@ TEST_CASE("a pane outlasts its program, until the session is resumed or deleted"
   CHECK(box.tmux({"list-sessions", "-F", "#S"}) == "_detach");
 }
 
+TEST_CASE("removing a dead pane leaves the panes that the user split off") {
+  const TmuxSandbox box;
+  box.ok({"spawn", "job", "--", "cat"});
+  box.tmux({"split-window", "-t", "=detach-shell-job:", "cat"});
+  const auto split = box.show("#{pane_id}");
+  box.ok({"stop", "job"});
+  box.ok({"reconcile"});
+  box.ok({"delete", "--force", "job"});
+  CHECK(box.show("#{window_panes} #{pane_id}") == "1 " + split);
+  box.ok({"spawn", "job", "--", "cat"});
+  CHECK(box.record("job").text("health_reason") == "healthy");
+}
+
 TEST_CASE("a stranger's tmux session of the same name is a collision, and is left alone") {
   const TmuxSandbox box;
   box.ok({"spawn", "job", "--", "cat"});

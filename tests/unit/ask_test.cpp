@@ -138,7 +138,16 @@ TEST_CASE_FIXTURE(Exchange, "a prompt that stays in the box gets another Enter, 
     facts.observed.typed_at = noon + 300ms;
     CHECK(at(500ms).starts_with("waits"));
   }
+  SUBCASE("also when its echo has passed for work") {
+    become(State::working);
+    activity.source = "output";
+    CHECK(at(300ms) == "waits");
+    become(State::unknown);
+    CHECK(at(500ms) == R"(types \x0d)");
+  }
   SUBCASE("or Esc has put it back there") {
+    become(State::working);
+    CHECK(at(300ms) == "waits");
     become(State::idle);
     CHECK(at(500ms).starts_with("waits"));
   }

@@ -270,6 +270,9 @@ TEST_CASE("a change gets its most telling name") {
   CHECK(classify_change(nullptr, loaded) == EventKind::failed);
   loaded.meta.end_seen = true;
   CHECK_FALSE(classify_change(nullptr, loaded));
+  auto returning = loaded;
+  returning.record.effective_status = Status::recovering;
+  CHECK(classify_change(&returning, loaded) == EventKind::changed);
   CHECK_FALSE(classify_change(nullptr, live(blocked)));
 }
 

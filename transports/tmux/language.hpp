@@ -25,6 +25,7 @@ struct Pane {
   /// Only on the pane of a holder.
   std::string run_token;
   int clients = 0;
+  bool is_dead = false;
 };
 
 extern const std::string_view list_panes;

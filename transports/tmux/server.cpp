@@ -254,14 +254,16 @@ Result<Channel> Server::open_viewer(std::string_view identifier, const Run& run)
   return Channel{std::move(ours)};
 }
 
-void Server::post_about(std::string_view identifier, std::string (*command)(const Pane&),
-                        Done done) {
-  refresh([this, identifier = std::string{identifier}, command, done = std::move(done)] {
+void Server::post_about(std::string_view identifier,
+                        std::function<std::string(const Pane&)> command, Done done) {
+  refresh([this, identifier = std::string{identifier}, command = std::move(command),
+           done = std::move(done)] {
     const auto* pane = find_pane(panes_, identifier);
-    if (pane == nullptr || pane->marker != identifier)
+    const auto line = pane != nullptr && pane->marker == identifier ? command(*pane) : "";
+    if (line.empty())
       done();
     else
-      control_->post(command(*pane), [this, done](const Result<Words>&) { refresh(done); });
+      control_->post(line, [this, done](const Result<Words>&) { refresh(done); });
   });
 }
 
@@ -269,9 +271,14 @@ void Server::kick(std::string_view identifier, Done done) {
   post_about(identifier, tmux::kick, std::move(done));
 }
 
-void Server::remove(std::string_view identifier, Done done) {
+void Server::remove(std::string_view identifier, const std::string& run_token, Done done) {
   post_about(
-      identifier, [](const Pane& pane) { return "kill-session -t " + quote(pane.session_id); },
+      identifier,
+      [run_token](const Pane& pane) {
+        const bool is_over =
+            !pane.run_token.empty() && (pane.is_dead || pane.run_token == run_token);
+        return is_over ? "kill-pane -t " + quote(pane.id) : "";
+      },
       std::move(done));
 }
 

@@ -27,7 +27,7 @@ public:
   void show(const Record& record) override;
   Result<Channel> open_viewer(std::string_view identifier, const Run& run) override;
   void kick(std::string_view identifier, Done done) override;
-  void remove(std::string_view identifier, Done done) override;
+  void remove(std::string_view identifier, const std::string& run_token, Done done) override;
 
 private:
   struct Watcher {
@@ -50,7 +50,9 @@ private:
   void paint(const std::string& identifier, Watcher& watcher);
   void apply_settings();
   Words users_theme() const;
-  void post_about(std::string_view identifier, std::string (*command)(const Pane&), Done done);
+  /// `command` may return "" for nothing to do.
+  void post_about(std::string_view identifier, std::function<std::string(const Pane&)> command,
+                  Done done);
 
   const Paths paths_;
   const Path holder_program_;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace detach::vt {
 
@@ -32,10 +33,10 @@ inline Decoded decode_utf8(std::string_view bytes) {
   int high = 0xbf - (lead == 0xed ? 0x20 : 0) - (lead == 0xf4 ? 0x30 : 0);
   char32_t code = lead & (0x7fU >> length);
   for (std::uint8_t i = 1; i < length; ++i) {
-    if (i == bytes.size())
+    if (std::size_t{i} == bytes.size())
       return {replacement_character, i, Decoded::Status::unfinished};
     const auto byte = static_cast<unsigned char>(bytes[i]);
-    if (byte < low || byte > high)
+    if (std::cmp_less(byte, low) || std::cmp_greater(byte, high))
       return {replacement_character, i, Decoded::Status::invalid};
     code = code << 6 | (byte & 0x3fU);
     low = 0x80;

@@ -104,7 +104,8 @@ Result<Arguments> parse_arguments(const Syntax& syntax, Words words) {
         continue;
       if (syntax.tail == Tail::foreign_options)
         break;
-      return fail(Code::invalid, "{} is not an option here", word);
+      return fail(Code::invalid, "{} is not an option here{}", word,
+                  word.contains(' ') ? " (put -- before text that begins with a dash)" : "");
     } else if (has_operands) {
       return fail(Code::invalid, "'{}' is one word too many", word);
     } else {

@@ -18,6 +18,7 @@ constexpr Option name{"name", "what to call the session", "NAME", 'n'};
 constexpr Option transport{"transport", "how the terminal is held: pty or tmux", "KIND"};
 constexpr Option detached{"detach", "do not attach", "", 'd'};
 constexpr Option keep_awake{"keep-awake", "keep the machine awake while the program runs"};
+constexpr Option shared{"shared", "start although another agent works in this project"};
 constexpr Option json{"json", "print JSON"};
 constexpr Option all_hosts{"all-hosts", "also on every host that has been added"};
 constexpr Option ansi{"ansi", "keep colours, styles and links"};
@@ -34,7 +35,7 @@ Command agent(std::string_view provider, std::string_view summary, std::string_v
           {{name,
             detached,
             {"worktree", "work in a git worktree of that branch, made if need be", "BRANCH"},
-            {"shared", "start although another agent works in this project"},
+            shared,
             transport},
            0,
            0,
@@ -60,10 +61,10 @@ const std::vector<Command>& commands() {
      {{{"read-only", "watch without typing or resizing"},
        {"force", "detach all other clients first", "", 'f'}}, 0, 1}, verbs::attach,
      "detach attach review"},
-    {"resume", start, "[-d] UUID|NAME", "Continue a conversation, managed before or not",
-     {{detached, transport}, 0, 1}, verbs::resume, "detach resume review\ndetach resume 0199a3f2-6c1e-7b40-9d55-3e8f0a1b2c3d"},
-    {"recover", start, "[-d] [NAME]", "Restart an interrupted run from its checkpoint",
-     {{detached}, 0, 1}, verbs::recover},
+    {"resume", start, "[-d] [--shared] UUID|NAME", "Continue a conversation, managed before or not",
+     {{detached, shared, transport}, 0, 1}, verbs::resume, "detach resume review\ndetach resume 0199a3f2-6c1e-7b40-9d55-3e8f0a1b2c3d"},
+    {"recover", start, "[-d] [--shared] [NAME]", "Restart an interrupted run from its checkpoint",
+     {{detached, shared}, 0, 1}, verbs::recover},
     {"restore", start, "[--dry-run] [--json] [--tabs] [--auto] [--from FILE]",
      "Bring back all that a reboot or a closed terminal took",
      {{dry_run, json, {"tabs", "also reopen the tabs that were lost, the first one here"},

@@ -100,15 +100,20 @@ std::string session_table(std::vector<Listing> sessions, bool all, const ViewSty
   std::ranges::stable_sort(sessions, {}, rank_of);
 
   std::map<std::string, int> uses;
-  for (const auto& session : sessions)
+  std::map<std::string, int> live_uses;
+  for (const auto& session : sessions) {
     ++uses[session.record.label()];
+    live_uses[session.record.label()] += session.record.is_live() ? 1 : 0;
+  }
   std::vector<std::vector<Cell>> rows(1);
   for (const auto* heading : {"NAME", "STATE", "FOR", "PROVIDER", "CONTEXT", "PROJECT", "TITLE"})
     rows.front().push_back({heading, std::string{faint}});
   for (const auto& session : sessions) {
     const auto& record = session.record;
-    // What is shown must be something to type, so a label that is not unique gives way.
-    const auto& name = uses[record.label()] > 1 ? record.session_name : record.label();
+    // What is shown must be something to type, so a label that would mean another gives way.
+    const auto& name = (record.is_live() ? live_uses : uses)[record.label()] > 1
+                           ? record.session_name
+                           : record.label();
     rows.push_back({{style.columns ? cut_to_width(name, widest_name) : name,
                      record.is_live() ? color_style(record.session_color.value_or("")) : ""},
                     state_cell(record),

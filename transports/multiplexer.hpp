@@ -15,6 +15,10 @@ namespace detach {
 struct PaneFacts {
   PaneEvidence evidence = PaneEvidence::none;
   int clients = 0;
+  /// The user has split other panes off.
+  bool has_splits = false;
+  /// It has just gone from a server that lives on, so the user has closed it.
+  bool was_closed = false;
 
   bool operator==(const PaneFacts&) const = default;
 };

@@ -65,6 +65,9 @@ Result<Asking> Asking::create(std::string prompt) {
   std::erase(prompt, '\r');
   if (trim(prompt).empty())
     return fail(Code::invalid, "the prompt is empty");
+  if (trim(prompt).starts_with('!'))
+    return fail(Code::invalid, "agents run what begins with '!' as a shell command, and give no "
+                               "reply; use run, or reword it");
   if (prompt.size() > limits::input_bytes)
     return fail(Code::invalid, "the prompt has {} bytes; the limit is {}", prompt.size(),
                 limits::input_bytes);
@@ -79,8 +82,9 @@ AskStep Asking::advance(const SessionFacts& facts, const Activity& activity,
   if (turn != nullptr && turn->state != TurnState::working)
     return await_end(scene, *turn);
   if (!facts.is_running())
-    return conclude(fail(Code::ended, "{} ended before it {}", facts.meta().session_name,
-                         is_submitted() ? "answered" : "was asked"));
+    return conclude(fail(Code::ended,
+                         "{0} ended before it {1}; 'detach resume -d {0}' starts it again",
+                         facts.meta().session_name, is_submitted() ? "answered" : "was asked"));
   if (const auto kind = dialog_kind(facts, activity))
     return await_question(scene, *kind);
   blocked_at_.reset();
@@ -94,7 +98,7 @@ AskStep Asking::advance(const SessionFacts& facts, const Activity& activity,
 AskStep Asking::await_readiness(const Scene& scene) {
   const auto& [facts, activity, rules, now] = scene;
   const auto& observed = facts.observed;
-  if (!from_name<ProviderKind>(facts.agent.program))
+  if (facts.meta().provider == ProviderKind::shell && !from_name<ProviderKind>(facts.agent.program))
     return conclude(fail(Code::refused,
                          "neither Claude Code nor Codex runs in {}; use run and wait for others",
                          facts.meta().session_name));
@@ -146,6 +150,7 @@ AskStep Asking::await_taking(const Scene& scene) {
     return wake_at(next_enter);
   if (enters_ < most_enters) {
     ++enters_;
+    has_left_box_ = draft == "";
     // An agent that read the text and its Enter together may have taken that for a line break.
     const bool is_stuck = draft != "" && observed.typed_at < *submitted_at_ && !has_worked_;
     return {.type = is_stuck ? std::optional{protocol::Send{"\r"}} : std::nullopt,

@@ -23,7 +23,7 @@ public:
   AskStep advance(const SessionFacts& facts, const Activity& activity, const ScreenRules& rules,
                   Time now);
   /// The prompt is typed but not yet seen taken, so the next must not begin.
-  bool is_in_flight() const { return submitted_at_ && !turn_id_; }
+  bool is_in_flight() const { return submitted_at_ && !turn_id_ && !has_left_box_; }
   bool is_submitted() const { return submitted_at_.has_value(); }
 
 private:
@@ -47,6 +47,7 @@ private:
   std::optional<int> look_;
   std::optional<Time> submitted_at_;
   int enters_ = 0;
+  bool has_left_box_ = false;
   /// Since the prompt was typed. If it is in the box again, Esc has put it back.
   bool has_worked_ = false;
   std::optional<std::string> turn_id_;

@@ -112,6 +112,10 @@ void Session::observe(holder::Observation observation) {
 
 void Session::take_pane(PaneFacts pane) {
   facts_.pane = pane.evidence;
+  has_splits_ = pane.has_splits;
+  // In tmux, that is how one ends a program.
+  if (pane.was_closed && link_.is_wanted())
+    link_.send(holder::Terminate{settings_.config.stop_grace});
   if (link_.is_wanted())
     link_.send(holder::Viewed{pane.clients});
   update();

@@ -110,6 +110,7 @@ private:
   void relaunched(Result<Revived> revived, bool attaching);
   Result<> check_parkable() const;
   Result<> park(const Call& call);
+  void checkpoint_and_park();
   /// Returns when to ask again.
   std::optional<Time> park_if_due();
   Result<> export_to(const Call& call);
@@ -134,6 +135,7 @@ private:
 
   HolderLink link_;
   PaneLink pane_;
+  bool has_splits_ = false;
   AgentWatch agent_watch_;
   Waiters waiters_;
   Alarm alarm_;

@@ -85,6 +85,10 @@ void Session::inspect(const Call& call) {
 
 Result<> Session::reach_terminal(const Call& call, int attempt) {
   const auto& record = summary_.record;
+  // Clients and splits outlast the program.
+  const bool outlasts = (call.op() == Attach::op && has_splits_) || call.op() == Kick::op;
+  if (outlasts && facts_.pane == PaneEvidence::ours && !facts_.launching)
+    return reach_pane(call);
   if ((!record.allows(Action::attach) || !facts_.is_running()) && !facts_.launching) {
     if (!is_answered_from_log(call.op()))
       return refuse(Action::attach, record);

@@ -4,6 +4,11 @@
 #include "actors/session/session.hpp"
 
 namespace detach {
+namespace {
+
+constexpr Duration redraw_time = 1s;
+
+} // namespace
 
 void Session::wish_checkpoint() {
   const auto& conversation = facts_.meta().conversation;
@@ -52,7 +57,8 @@ void Session::take_checkpoint(CheckpointReport report) {
 }
 
 Result<> Session::relaunch(const Call& call) {
-  auto caller = TRY(call.as<protocol::Resume>()).caller;
+  const auto request = TRY(call.as<protocol::Resume>());
+  const auto& caller = request.caller;
   const auto& record = summary_.record;
   const bool is_restore = call.op() == protocol::Restore::op;
   const bool is_parked = record.effective_status == Status::parked;
@@ -68,6 +74,7 @@ Result<> Session::relaunch(const Call& call) {
                 *facts_.stored.damage);
   TRY(protocol::check_size(caller.size));
 
+  facts_.stored.meta.shared |= request.shared;
   facts_.launching = Status::recovering;
   ports_.set_probe(false);
   update();
@@ -133,7 +140,25 @@ Result<> Session::park(const Call&) {
     complete({});
     return {};
   }
-  TRY(check_parkable());
+  // The screen may trail the state, and show the last prompt where a draft would be.
+  const int look = facts_.observed.look + 1;
+  if (facts_.is_running())
+    link_.send(holder::Look{look});
+  await(
+      [this, look] {
+        const auto parkable = check_parkable();
+        const bool may_clear_up =
+            facts_.is_running() && summary_.record.state == State::idle && now() < *awaited_until_;
+        if (may_clear_up && (!parkable || facts_.observed.look < look))
+          return false;
+        parkable ? checkpoint_and_park() : complete(parkable);
+        return true;
+      },
+      now() + redraw_time);
+  return {};
+}
+
+void Session::checkpoint_and_park() {
   agent_watch_.refresh([this, input_at = facts_.observed.input_at] {
     checkpoint_now([this, input_at] {
       auto outcome = check_parkable();
@@ -146,7 +171,6 @@ Result<> Session::park(const Call&) {
         complete(outcome);
     });
   });
-  return {};
 }
 
 std::optional<Time> Session::park_if_due() {

@@ -1,5 +1,6 @@
 // The calls that need all sessions in view.
 #include "actors/supervisor/registry.hpp"
+#include "core/session/names.hpp"
 #include "core/session/project.hpp"
 
 namespace detach {
@@ -100,7 +101,12 @@ Result<> Registry::list(const Call& call) {
 }
 
 Result<> Registry::start(const Call& call) {
-  plan(call, std::bind_front(plan_start, TRY(call.as<Start>())));
+  auto request = TRY(call.as<Start>());
+  // Ahead of the admission, so that a name that is taken leaves no worktree behind.
+  if (request.worktree && request.name)
+    TRY(check_conflicts(directory_, {.family = family_of_name(request.provider, *request.name),
+                                     .typed_name = *request.name}));
+  plan(call, std::bind_front(plan_start, std::move(request)));
   return {};
 }
 

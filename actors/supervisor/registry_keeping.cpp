@@ -36,8 +36,12 @@ Result<> Registry::resume(const Call& call) {
       newest = &summary;
   if (newest != nullptr)
     return bring_back(call, *newest);
-  plan(call, [paths = paths_, id, caller = TRY(call.as<Resume>()).caller](
-                 const Settings& settings) { return plan_adoption(paths, id, caller, settings); });
+  plan(call, [paths = paths_, id, request = TRY(call.as<Resume>())](const Settings& settings) {
+    auto adoption = plan_adoption(paths, id, request.caller, settings);
+    if (adoption)
+      adoption->meta.shared = request.shared;
+    return adoption;
+  });
   return {};
 }
 
@@ -55,7 +59,9 @@ Result<> Registry::bring_back(const Call& call, const Summary& session) const {
           (!summary.meta.shared ||
            (summary.meta.family == session.meta.family && !session.meta.typed_name.empty())))
         rivals.emplace(identifier, summary);
-    TRY(check_conflicts(rivals, session.meta));
+    auto wanted = session.meta;
+    wanted.shared |= TRY(call.as<Resume>()).shared;
+    TRY(check_conflicts(rivals, wanted));
     if (call.op() == Restore::op && session.meta.origin && session.meta.conversation) {
       restore_unless_running(call, session);
       return {};

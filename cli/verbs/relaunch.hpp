@@ -15,6 +15,7 @@ Result<protocol::Relaunched> relaunch(Context& context, const protocol::Selector
                                       bool attaching) {
   Request request;
   request.caller = TRY(describe_caller(context, attaching));
+  request.shared = context.arguments.has("shared");
   return json::decode<protocol::Relaunched>(
       TRY(context.client.call(session, request, unhurried_and_repeatable)));
 }

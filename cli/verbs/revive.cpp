@@ -47,6 +47,8 @@ Result<> park(Context& context) {
 }
 
 Result<> export_conversation(Context& context) {
+  if (context.arguments.operands[1] == "-")
+    return fail(Code::invalid, "an export goes to a file, not to standard output; name one");
   const protocol::Export request{TRY(absolute(context.arguments.operands[1]))};
   const auto reply = TRY(context.client.call(TRY(context.session()), request, unhurried));
   return print_line(printable(fmt::format(

@@ -20,6 +20,9 @@ Result<Record> start(Context& context, const protocol::Start& request) {
   const auto reply = TRY(context.client.call(request, options));
   for (const auto note : reply["notes"].items())
     remark(note.text());
+  if (request.or_join && !request.arguments.empty() && !reply["launched"].is_true())
+    remark("that session is running already, so the command was not run; give it a name of its own "
+           "with -n");
   return json::decode<Record>(reply["record"]);
 }
 

@@ -193,8 +193,8 @@ private:
 
 Result<Size> own_terminal_size() {
   if (isatty(STDIN_FILENO) != 1 || isatty(STDOUT_FILENO) != 1)
-    return fail(Code::refused,
-                "attaching needs a terminal; from a script, use -d or 'detach spawn'");
+    return fail(Code::refused, "attaching needs a terminal; a script starts with -d or spawn, and "
+                               "looks with read or logs");
   const auto size = os::terminal_size(STDOUT_FILENO).value_or(Size{});
   return Size{std::min(size.columns, limits::screen_side),
               std::min(size.rows, limits::screen_side)};

@@ -10,8 +10,13 @@ namespace detach::protocol {
 struct Resume {
   static constexpr std::string_view op = "resume";
   Caller caller;
+  /// From now on it works beside other agents in its project.
+  bool shared = false;
 
-  static void fields(auto& self, auto&& field) { Caller::fields(self.caller, field); }
+  static void fields(auto& self, auto&& field) {
+    Caller::fields(self.caller, field);
+    field("shared", self.shared);
+  }
 };
 
 /// Like `Resume`, but insists on a checkpoint that validates.

@@ -126,7 +126,7 @@ Result<> check_conflicts(const Directory& directory, const Meta& wanted) {
         other.meta.project_dir == wanted.project_dir)
       return fail(Code::refused,
                   "{} already works in {}; return to it with 'detach attach {}', or start beside "
-                  "it with --worktree BRANCH or --shared",
+                  "it with --shared or, for a new conversation, --worktree BRANCH",
                   identifier, wanted.project_dir.native(), identifier);
     if (other.meta.family == wanted.family && !wanted.typed_name.empty())
       return fail(Code::refused, "'{}' is already running; use 'detach attach {}' or another name",

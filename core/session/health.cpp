@@ -137,11 +137,17 @@ Failure refuse(Action action, const Record& record) {
   if (record.effective_status == Status::collision)
     return refusal("a process that is not its holder answers on its socket; end that one first");
 
+  if (record.effective_status == Status::parked && action == Action::attach)
+    return fail(Code::parked, "{0} is parked; 'detach resume -d {0}' wakes it", name);
   if (record.is_live())
     return refusal(fmt::format("it is {}; stop it first with 'detach stop {}'",
                                name_of(record.effective_status), name));
-  return fail(Code::ended, "{} has ended ({}); 'detach logs {}' shows its output", name,
-              name_of(record.effective_status), name);
+  const auto way_back = record.allows(Action::recover) ? Action::recover : Action::resume;
+  return fail(Code::ended, "{0} has ended ({1}); 'detach logs {0}' shows its output{2}", name,
+              name_of(record.effective_status),
+              record.allows(way_back)
+                  ? fmt::format(", and 'detach {} {}' continues it", name_of(way_back), name)
+                  : "");
 }
 
 } // namespace detach

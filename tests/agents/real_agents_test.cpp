@@ -279,6 +279,9 @@ void answer_every_prompt(const Lab& lab) {
   lab.start_agent();
   for (int number = 0; number < 50; ++number)
     lab.check_answers(fmt::format("prompt {}", number));
+  // Endings that an agent would complete, or take for a line break.
+  for (const auto* prompt : {"print $i", "ends with $", "see @", "a path\\"})
+    lab.check_answers(prompt);
 
   const auto requests =
       Path{*lab.environment.get("DETACH_LAB")} / (lab.dialect.agent + "-requests.jsonl");

@@ -30,7 +30,7 @@ TEST_CASE("a turn survives a power cut, parking and a move to another home") {
   for (const std::string agent : {"claude", "codex"}) {
     INFO(agent);
     Sandbox box;
-    const auto reply = agent == "claude" ? "ACK pineapple" : "ECHO: pineapple";
+    const std::string reply = agent == "claude" ? "ACK pineapple" : "ECHO: pineapple";
     box.ok({agent, "-d", "-n", "job"});
     take_turn(box, "job", "pineapple");
     const auto id = box.record("job").text("agent_session_id");

@@ -262,6 +262,7 @@ TEST_CASE("recovery writes nothing while another agent has the project") {
   box.start_agent("codex", "rival");
   CHECK(box.refused({"recover", "-d", "lost"}) == Containing{"detach attach detach-codex-rival"});
   CHECK_FALSE(os::exists(box.home / ".claude"));
+  box.ok({"recover", "-d", "--shared", "lost"});
 }
 
 TEST_CASE("a shell returns in its folder, under its old output, without its command") {

@@ -60,7 +60,8 @@ Fleet::~Fleet() {
 void Fleet::enlist(Member& member) {
   member.kept_turns.clear();
   if (member.agent.empty())
-    ok({"spawn", member.name, "--", "python3", "-IS", DETACH_SOURCE_DIR "/tests/soak/counter.py"});
+    ok({"spawn", member.name, "--", "python3", "-IS",
+        Path{DETACH_SOURCE_DIR} / "tests/soak/counter.py"});
   else
     start_agent(member.agent, member.name, {"--shared"});
   welcome_back(member);

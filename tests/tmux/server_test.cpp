@@ -129,11 +129,23 @@ TEST_CASE("removing a dead pane leaves the panes that the user split off") {
   box.tmux({"split-window", "-t", "=detach-shell-job:", "cat"});
   const auto split = box.show("#{pane_id}");
   box.ok({"stop", "job"});
+  Terminal terminal{box, {"detach", "attach", "job"}, {{120, 24}}};
+  CHECK(terminal.shows("stopped"));
+  box.ok({"kick", "job"});
+  CHECK(terminal.wait() == 0);
   box.ok({"reconcile"});
   box.ok({"delete", "--force", "job"});
   CHECK(box.show("#{window_panes} #{pane_id}") == "1 " + split);
   box.ok({"spawn", "job", "--", "cat"});
   CHECK(box.record("job").text("health_reason") == "healthy");
+}
+
+TEST_CASE("closing the program's pane stops the session") {
+  const TmuxSandbox box;
+  box.ok({"spawn", "job", "--", "cat"});
+  box.ok({"status", "job"});
+  box.tmux({"kill-pane", "-t", "=detach-shell-job:"});
+  CHECK(box.reaches("job", "effective_status", "stopped"));
 }
 
 TEST_CASE("a stranger's tmux session of the same name is a collision, and is left alone") {

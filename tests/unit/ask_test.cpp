@@ -153,6 +153,21 @@ TEST_CASE_FIXTURE(Exchange, "a prompt that stays in the box gets another Enter, 
   }
 }
 
+TEST_CASE_FIXTURE(Exchange, "an agent that is being woken is waited for") {
+  facts.stored.meta.provider = ProviderKind::claude;
+  facts.agent = {};
+  CHECK(at(0s) == "waits");
+}
+
+TEST_CASE_FIXTURE(Exchange, "a prompt that left the box and began no turn holds up no other") {
+  REQUIRE(at(0s) == submits);
+  CHECK(ask.is_in_flight());
+  facts.observed.screen = {"❯ "};
+  at(2s);
+  CHECK_FALSE(ask.is_in_flight());
+  CHECK(complaint(Asking::create(" !ls")) == Containing{"shell command"});
+}
+
 TEST_CASE_FIXTURE(Exchange, "how a turn can end") {
   REQUIRE(at(0s) == submits);
   auto& turn = begin_turn("fix the build");

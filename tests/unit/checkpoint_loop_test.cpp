@@ -12,7 +12,7 @@ TEST_CASE("a checkpoint that fails is tried again after a pause, not at once") {
   Scope scope{*reactor,
               {post, [&](Duration delay, const Task&) { timers.push_back(delay); }, post}};
   int failures = 0;
-  CheckpointLoop loop{scope, {"/nonexistent"}, {}, [&](const CheckpointReport& report) {
+  CheckpointLoop loop{scope, {}, "/nonexistent", {}, [&](const CheckpointReport& report) {
                         failures += report.error ? 1 : 0;
                       }};
 

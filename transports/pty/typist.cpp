@@ -26,10 +26,18 @@ Result<> check_fits(std::string_view text, const Recipient& recipient) {
   return {};
 }
 
+/// An agent's Enter completes a last word that begins with $ or @, and after a backslash breaks the
+/// line. A space, which agents trim, ends the word.
+std::string with_word_ended(const std::string& text) {
+  const auto word = std::string_view{text}.substr(text.find_last_of(" \t\n") + 1);
+  return word.starts_with('$') || word.starts_with('@') || word.ends_with('\\') ? text + ' ' : text;
+}
+
 } // namespace
 
 Result<Keystrokes> plan_keystrokes(const protocol::Send& request, const Recipient& recipient) {
-  const auto& text = request.text;
+  const auto text =
+      request.enter && recipient.is_agent ? with_word_ended(request.text) : request.text;
   TRY(check_fits(text, recipient));
   if (!request.enter)
     return Keystrokes{text};

@@ -6,7 +6,7 @@ namespace detach::tmux {
 
 const std::string_view list_panes =
     "list-panes -a -F '#{session_id}:#{pane_id}:#{session_attached}:"
-    "#{@detach_session}:#{@detach_token}:#{session_name}:#{pane_dead}'";
+    "#{@detach_session}:#{@detach_token}:#{session_name}:#{pane_dead}:#{pane_pid}'";
 
 std::string quote(std::string_view text) {
   std::string word = "\"";
@@ -37,14 +37,15 @@ Result<> check_version(std::string_view printed) {
 std::vector<Pane> parse_panes(const Words& lines) {
   std::vector<Pane> panes;
   for (const auto& line : lines)
-    if (const auto parts = split(line, ':'); parts.size() == 7)
+    if (const auto parts = split(line, ':'); parts.size() == 8)
       panes.push_back({.id = std::string{parts[1]},
                        .session_id = std::string{parts[0]},
                        .session_name = std::string{parts[5]},
                        .marker = std::string{parts[3]},
                        .run_token = std::string{parts[4]},
                        .clients = parse_number<int>(parts[2]).value_or(0),
-                       .is_dead = parts[6] == "1"});
+                       .is_dead = parts[6] == "1",
+                       .pid = std::string{parts[7]}});
   return panes;
 }
 

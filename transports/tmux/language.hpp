@@ -26,6 +26,7 @@ struct Pane {
   std::string run_token;
   int clients = 0;
   bool is_dead = false;
+  std::string pid;
 };
 
 extern const std::string_view list_panes;

@@ -4,6 +4,8 @@
 #include "core/os/socket.hpp"
 #include "transports/tmux/look.hpp"
 
+#include <algorithm>
+
 #include <unistd.h>
 
 namespace detach::tmux {
@@ -171,11 +173,21 @@ void Server::list() {
 }
 
 void Server::take_listing(const Words& lines) {
+  const auto own_pane = [this] {
+    const auto found = std::ranges::find(panes_, own_session, &Pane::session_name);
+    return found != panes_.end() ? found->pid : "";
+  };
+  const auto own_before = own_pane();
   panes_ = parse_panes(lines);
+  const bool is_same_server = !own_before.empty() && own_pane() == own_before;
   for (auto& [identifier, watcher] : watchers_) {
-    const auto facts = judge_pane(find_pane(panes_, identifier), identifier, watcher.run_token);
-    if (std::exchange(watcher.told, facts) != facts)
+    auto facts = judge_pane(find_pane(panes_, identifier), identifier, watcher.run_token);
+    facts.has_splits = std::ranges::count(panes_, identifier, &Pane::marker) > 1;
+    if (const auto before = std::exchange(watcher.told, facts); before != facts) {
+      facts.was_closed = is_same_server && before.evidence == PaneEvidence::ours &&
+                         facts.evidence == PaneEvidence::gone;
       watcher.tell(facts);
+    }
     paint(identifier, watcher);
   }
 }
@@ -241,14 +253,14 @@ Result<Channel> Server::open_viewer(std::string_view identifier, const Run& run)
   std::unique_lock lock{mutex_};
   const auto* pane = find_pane(panes_, identifier);
   const auto pid = running_pid();
-  if (pane == nullptr || pane->marker != identifier || !pid || !os::is_alive(run.holder))
+  if (pane == nullptr || pane->marker != identifier || !pid)
     return fail(Code::ended, "{} has no tmux session", identifier);
   auto command = client(program_of(*pid), {"-N", "-T", std::string{terminal_features},
                                            "attach-session", "-E", "-t", pane->session_id});
   lock.unlock();
-  command.arguments.insert(
-      command.arguments.begin(),
-      {program_of(run.holder.pid), std::string{holder::viewer_flag}, std::string{identifier}});
+  command.arguments.insert(command.arguments.begin(),
+                           {os::is_alive(run.holder) ? program_of(run.holder.pid) : holder_program_,
+                            std::string{holder::viewer_flag}, std::string{identifier}});
   auto [ours, theirs] = TRY(os::socket_pair());
   os::reap(TRY(os::spawn(command, {theirs.get(), -1, -1})));
   return Channel{std::move(ours)};

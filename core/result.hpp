@@ -82,7 +82,8 @@ void best_effort(const Result<T>&) {}
 
 } // namespace detach
 
-/// The value of a `Result`, or an early return with its error.
+/// The value of a `Result`, or an early return with its error. Keep it out of an aggregate's braces
+/// after a member that owns memory: GCC 12 does not destroy that member on the way out.
 #define TRY(...)                                                                                   \
   __extension__({                                                                                  \
     auto tried_ = (__VA_ARGS__);                                                                   \

@@ -137,7 +137,8 @@ Result<> wait(Context& context) {
   if (!states || arguments.has("match") || arguments.has("regex"))
     return verbs::wait(context);
   const auto words = split(*states, ',');
-  protocol::AwaitState request{{words.begin(), words.end()}, TRY(context.timeout(10s))};
+  const auto timeout = TRY(context.timeout(10s));
+  protocol::AwaitState request{{words.begin(), words.end()}, timeout};
   if (std::ranges::count(words, "idle") > 0)
     request.states.emplace_back("unknown");
   const auto patience = request.timeout ? std::optional{*request.timeout + 3s} : std::nullopt;

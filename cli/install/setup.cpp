@@ -64,8 +64,9 @@ Result<Changes> plan_unit(const Context& context, const std::string& name, std::
   const auto& environment = context.environment;
   if (!output_of({"systemctl", "--user", "show-environment"}, environment))
     return fail(Code::not_found, "no systemd user manager answers");
+  auto unit = TRY(own_unit(context, text));
   const Change file{Change::Kind::unit, config_home(context) / "systemd/user" / name,
-                    TRY(own_unit(context, text))};
+                    std::move(unit)};
   if (os::exists(file.path) &&
       !os::read_file(file.path).value_or("").starts_with(install::unit_mark))
     return fail(Code::not_found, "{} is your own", file.path.native());
@@ -112,9 +113,10 @@ Result<Changes> plan_shell(Context& context) {
   // The line names the `detach` in PATH, which must be the one that outlives an update.
   const auto program = install::lasting_command();
   environment.set("PATH", program.parent_path().native());
+  auto shell_line = TRY(output_of({program, "shell-init", shell}, environment));
   const Change line{.kind = Change::Kind::line,
                     .path = files.at(shell),
-                    .text = TRY(output_of({program, "shell-init", shell}, environment)),
+                    .text = std::move(shell_line),
                     .creates = !os::exists(files.at(shell))};
   return line.is_in_place() ? Changes{} : Changes{line};
 }

@@ -71,7 +71,8 @@ Result<os::Fd> Link::connect_in_background() const {
 Result<const Survey*> Link::survey(const std::string& folder) {
   if (!last_survey_ || last_survey_->first != folder) {
     TRY(whereabouts());
-    last_survey_ = {folder, TRY(take_survey(ssh_, folder))};
+    auto survey = TRY(take_survey(ssh_, folder));
+    last_survey_ = {folder, std::move(survey)};
   }
   return &last_survey_->second;
 }

@@ -127,7 +127,8 @@ Result<Record> carry_over(Context& here, const Record& record, Context& there,
   TRY(received.make_room());
   TRY(here.client.call({record.session_name}, protocol::Export{sent.file()}, without_limit));
   TRY(sent.copy_to(received));
-  const protocol::Import request{received.file(), project, TRY(describe_caller(there, false))};
+  auto caller = TRY(describe_caller(there, false));
+  const protocol::Import request{received.file(), project, std::move(caller)};
   const auto imported = TRY(json::decode<protocol::Relaunched>(
       TRY(within(host_of(there), there.client.call(request, without_limit)))));
   std::ranges::for_each(imported.notes, remark);

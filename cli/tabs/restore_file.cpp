@@ -42,9 +42,10 @@ Result<Outsider> outsider_in(json::View item) {
     return fail(Code::invalid, "tool: '{:.40}' is neither claude nor codex", entry.tool);
   if (!entry.cwd.is_absolute())
     return fail(Code::invalid, "cwd: '{:.200}' is not an absolute path", entry.cwd.native());
+  auto flags = TRY(within("flags", flags_in(item["flags"])));
   Outsider outsider{.provider = provider,
                     .cwd = std::move(entry.cwd),
-                    .flags = TRY(within("flags", flags_in(item["flags"]))),
+                    .flags = std::move(flags),
                     .place = std::move(entry.place)};
   auto& id = entry.session_id;
   std::ranges::transform(id, id.begin(), [](unsigned char byte) { return std::tolower(byte); });

@@ -130,8 +130,8 @@ Result<> wait(Context& context) {
 }
 
 Result<> ask(Context& context) {
-  const protocol::Ask request{TRY(Context::text({context.arguments.operands[1]})),
-                              TRY(context.timeout(std::nullopt))};
+  const auto timeout = TRY(context.timeout(std::nullopt));
+  const protocol::Ask request{TRY(Context::text({context.arguments.operands[1]})), timeout};
   const auto session = TRY(context.session());
   const auto reply =
       TRY(call_awake(context, session, false, [&] { return ask_once(context, session, request); }));

@@ -119,7 +119,8 @@ Result<> adopt(Context& context) {
                                    "input box is lost.",
                                    name_of(agent->provider), *pid, agent->cwd.native())));
   const bool attaching = !context.arguments.has("detach") && own_terminal_size();
-  const protocol::Adopt request{agent->key, TRY(describe_caller(context, false))};
+  auto caller = TRY(describe_caller(context, false));
+  const protocol::Adopt request{agent->key, std::move(caller)};
   const std::string name{
       TRY(context.client.call(request, unhurried))["record"]["session_name"].text()};
   Result<protocol::Relaunched> resumed;

@@ -88,7 +88,8 @@ Result<std::vector<Step>> plan_from(const Path& file) {
 Result<protocol::Relaunched> bring_back(Context& context, Step& step) {
   if (!step.entry)
     return relaunch<protocol::Restore>(context, {step.session_name}, false);
-  const protocol::Rescue request{*step.entry, true, true, TRY(describe_caller(context, false))};
+  auto caller = TRY(describe_caller(context, false));
+  const protocol::Rescue request{*step.entry, true, true, std::move(caller)};
   const auto rescued = context.client.call(request, unhurried_and_repeatable);
   if (!rescued && rescued.error().code == Code::refused)
     return protocol::Relaunched{.notes = {rescued.error().message}};

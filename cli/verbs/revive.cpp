@@ -56,8 +56,9 @@ Result<> export_conversation(Context& context) {
 }
 
 Result<> import_conversation(Context& context) {
+  auto caller = TRY(describe_caller(context, false));
   protocol::Import request{.file = TRY(absolute(context.arguments.operands[0])),
-                           .caller = TRY(describe_caller(context, false))};
+                           .caller = std::move(caller)};
   if (const auto project = context.arguments.value("project"))
     request.project = TRY(absolute(*project));
   const auto reply =

@@ -7,11 +7,13 @@ namespace detach::cli::verbs {
 namespace {
 
 Result<protocol::Start> start_request(const Context& context, bool attaching) {
+  auto folder = TRY(context.folder());
+  auto caller = TRY(describe_caller(context, attaching));
   return protocol::Start{.name = context.arguments.value("name"),
-                         .cwd = TRY(context.folder()),
+                         .cwd = std::move(folder),
                          .arguments = context.arguments.tail,
                          .keep_awake = context.arguments.has("keep-awake"),
-                         .caller = TRY(describe_caller(context, attaching))};
+                         .caller = std::move(caller)};
 }
 
 Result<Record> start(Context& context, const protocol::Start& request) {

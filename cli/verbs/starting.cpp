@@ -71,7 +71,8 @@ Result<Visit> visit_session(Context& context, const protocol::Selector& session)
     parting = explain_refusal(context, name, parting.error());
   // Whatever the program drew below its cursor would mix with the shell's next lines.
   best_effort(print("\n\x1b[J"));
-  return Visit{std::move(name), TRY(parting)};
+  auto parted = TRY(parting);
+  return Visit{std::move(name), std::move(parted)};
 }
 
 } // namespace

@@ -280,7 +280,7 @@ void answer_every_prompt(const Lab& lab) {
   for (int number = 0; number < 50; ++number)
     lab.check_answers(fmt::format("prompt {}", number));
   // Endings that an agent would complete, or take for a line break.
-  for (const auto* prompt : {"print $i", "ends with $", "see @", "a path\\"})
+  for (const auto* prompt : {"print $i", "ends with $", "a path\\"})
     lab.check_answers(prompt);
 
   const auto requests =

@@ -38,7 +38,8 @@ Result<> Feed::take(json::View item) {
     caught_up();
     return {};
   }
-  Session session{host_, TRY(json::decode<protocol::Listing>(item)), desk_.home};
+  auto listing = TRY(json::decode<protocol::Listing>(item));
+  Session session{host_, std::move(listing), desk_.home};
   power_ = {.state = from_name<PowerState>(session.record.power_protection_state)
                          .value_or(PowerState::unknown),
             .reason = session.record.power_reason};

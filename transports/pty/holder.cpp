@@ -167,20 +167,23 @@ bool Holder::reads_output() const {
 }
 
 std::size_t Holder::read_output() {
-  // The kernel hands over at most 4 KiB at a time, and a shorter read means that it had no more.
+  // A pty holds only a few reads' worth. Each is parsed at once, so that the program can refill it
+  // meanwhile. A short read means that the kernel had no more.
   constexpr std::ptrdiff_t busy_read_bytes = 1024;
-  std::array<char, batch_bytes> buffer;
-  std::size_t filled = 0;
-  for (auto count = busy_read_bytes; count >= busy_read_bytes && filled < buffer.size();) {
-    count = ::read(program_.terminal(), &buffer[filled], buffer.size() - filled);
-    filled += std::max<std::ptrdiff_t>(count, 0);
+  std::array<char, 4 * limits::kib> buffer;
+  std::size_t total = 0;
+  for (auto count = busy_read_bytes; count >= busy_read_bytes && total < batch_bytes;) {
+    count = ::read(program_.terminal(), buffer.data(), buffer.size());
+    if (count <= 0)
+      break;
+    terminal_.feed({buffer.data(), static_cast<std::size_t>(count)}, effects_);
+    total += count;
   }
-  if (filled == 0)
+  if (total == 0)
     return 0;
-  terminal_.feed({buffer.data(), filled}, effects_);
   observed_.output_at = now();
   absorb_effects();
-  return filled;
+  return total;
 }
 
 void Holder::absorb_effects() {

@@ -210,7 +210,9 @@ TEST_CASE("a server that is frozen, or has lost its socket, costs no session") {
   box.ok({"run", "job", "go"});
   box.ok({"wait", "job", "--match", "500000", "--timeout", "30s"});
   send_signal(server, SIGCONT);
-  must(os::remove_tree(box.paths().run()));
+  // In one step, since the folder is made again as soon as its socket goes.
+  std::filesystem::rename(box.paths().run(), box.root / "cleaned");
+  must(os::remove_tree(box.root / "cleaned"));
   REQUIRE(box.reaches("job", "health_reason", "healthy"));
   REQUIRE(eventually([&] { return os::exists(box.paths().tmux_socket()); }));
   REQUIRE(box.reaches("job", "health_reason", "healthy"));

@@ -34,6 +34,8 @@ int hold(const Launch& launch, Holder::Resources resources, int crashes,
   }();
   if (end.keeper)
     keep_launch(launch, std::move(end.keeper));
+  if (isatty(STDERR_FILENO) == 1)
+    tmux::outlast_own_exit();
   return end.status;
 }
 

@@ -4,6 +4,9 @@
 #include "core/os/socket.hpp"
 #include "core/protocol/envelope.hpp"
 
+#include <thread>
+
+#include <poll.h>
 #include <unistd.h>
 
 namespace detach::tmux {
@@ -31,6 +34,16 @@ Result<std::pair<holder::PaneHost, Channel>> fork_pane_viewer() {
   dup2(viewers.get(), 3);
   closefrom(4);
   best_effort(relay(Channel{os::Fd{3}}, {.has_detach_key = false}));
+  _exit(0);
+}
+
+void outlast_own_exit() {
+  constexpr Duration reaping_time = 100ms;
+  const auto self = os::open_process(os::find_process(getpid()).value_or(os::Process{}).id);
+  if (!self || fork() != 0)
+    return;
+  os::wait_for(self.get(), POLLIN, {});
+  std::this_thread::sleep_for(reaping_time);
   _exit(0);
 }
 

@@ -10,6 +10,10 @@ namespace detach::tmux {
 /// would. Returns the holder's end of that client's connection.
 Result<std::pair<holder::PaneHost, Channel>> fork_pane_viewer();
 
+/// Keeps the pane's terminal open until just after this process has exited. tmux 3.3a can miss an
+/// exit that comes while it is closing the terminal, and then never shows the status.
+void outlast_own_exit();
+
 /// The caller's environment, with the variables that describe the pane.
 Environment in_this_pane(Environment environment);
 

@@ -75,6 +75,23 @@ TEST_CASE("a viewer who joins at any byte sees what one who watched does") {
   }
 }
 
+TEST_CASE("a preview shows the screen, and changes nothing about what the snapshot leaves") {
+  for (unsigned seed = 0; seed < 1000; ++seed) {
+    CAPTURE(seed);
+    StreamGenerator generator(seed, everything);
+    const Mirror source({12, 5}, generator.stream(100));
+    const int rows = generator.number(2, 8);
+    Mirror plain({12, rows}, "old\r\n");
+    Mirror previewed({12, rows}, "old\r\n");
+    plain.feed(source.terminal.snapshot({.viewer_rows = rows}));
+    previewed.feed(source.terminal.preview(rows));
+    REQUIRE(visible(previewed.screen()) == visible(plain.screen()));
+    previewed.feed(source.terminal.snapshot({.viewer_rows = rows, .follows_preview = true}));
+    REQUIRE(state_of(previewed) == state_of(plain));
+    REQUIRE(visible(previewed.all_lines()) == visible(plain.all_lines()));
+  }
+}
+
 TEST_CASE("how the bytes are split makes no difference") {
   for (unsigned seed = 0; seed < 500; ++seed) {
     CAPTURE(seed);

@@ -19,4 +19,4 @@ add_library(detach_vt STATIC
   terminal.cpp
   unicode.cpp
 )
-target_link_libraries(detach_vt PRIVATE fmt::fmt PkgConfig::utf8proc PkgConfig::zstd)
+target_link_libraries(detach_vt PRIVATE fmt::fmt ${utf8proc_library} ${zstd_library})

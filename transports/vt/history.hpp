@@ -21,6 +21,7 @@ public:
 
   /// Whether the last line goes on in the top row of the screen.
   bool is_open() const { return open_; }
+  std::size_t bytes() const { return stored_bytes_; }
   /// The last `count` ended lines and any open one. Past about `max_bytes`, the start is left out.
   std::string last_lines(std::size_t count, std::size_t max_bytes = limits::history_bytes) const;
   /// Removes the last lines, up to about `limits::recalled_bytes`, and gives them.

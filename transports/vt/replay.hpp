@@ -7,6 +7,7 @@
 namespace detach::vt {
 
 std::string make_snapshot(const Emulator& emulator, const SnapshotOptions& options);
+std::string make_preview(const Emulator& emulator, int viewer_rows);
 std::string make_farewell(const Emulator& emulator);
 
 /// Replaces the tab stops of a screen that is `columns` wide. It moves the cursor along its row.

@@ -15,7 +15,7 @@ class Snapshot {
 public:
   Snapshot(const Emulator& emulator, const SnapshotOptions& options)
       : emulator_(emulator), screen_(emulator.screen()), settings_(emulator.settings()),
-        with_history_(options.history),
+        with_history_(options.history), follows_preview_(options.follows_preview),
         viewer_rows_(std::clamp(options.viewer_rows.value_or(screen_.size().rows), 1,
                                 limits::parameter_value)) {}
 
@@ -24,8 +24,20 @@ public:
     paint_main_screen();
     if (screen_.on_alternate())
       paint_alternate_screen();
+    if (follows_preview_)
+      out_ += mode_sequence(Mode::synchronized_output, false);
     restore_settings();
     restore_cursor();
+    return std::move(out_);
+  }
+
+  std::string build_preview() && {
+    out_ += "\x1b[0m";
+    scroll_away();
+    // From the top row on, since what scrolls off now would come again with the snapshot.
+    choose_top_row(screen_.shown().grid, screen_.cursor());
+    paint(screen_.shown().grid, top_row_, false);
+    move_to(screen_.cursor().row, screen_.cursor().column);
     return std::move(out_);
   }
 
@@ -34,7 +46,12 @@ private:
     const Grid& grid = screen_.main().grid;
     choose_top_row(grid, screen_.main_cursor());
     if (with_history_) {
-      out_ += '\r' + std::string(viewer_rows_ - 1, '\n') + "\x1b[H\x1b[J";
+      if (follows_preview_) {
+        out_ += mode_sequence(Mode::synchronized_output, true);
+        erase_rows();
+      } else {
+        scroll_away();
+      }
       const bool continued = replay_history();
       paint(grid, 0, continued);
     } else {
@@ -90,12 +107,19 @@ private:
     return true;
   }
 
-  /// Erases row by row, as some terminals move a screen that is cleared at once to scrollback.
-  void repaint(const Grid& grid) {
+  /// Moves what the viewer shows into its scrollback.
+  void scroll_away() { out_ += '\r' + std::string(viewer_rows_ - 1, '\n') + "\x1b[H\x1b[J"; }
+
+  /// One by one, as some terminals move a screen that is cleared at once to scrollback.
+  void erase_rows() {
     out_ += "\x1b[H\x1b[2K";
     for (int row = 1; row < viewer_rows_; ++row)
       out_ += "\x1b[B\x1b[2K";
     out_ += "\x1b[H";
+  }
+
+  void repaint(const Grid& grid) {
+    erase_rows();
     paint(grid, top_row_, false);
   }
 
@@ -203,6 +227,7 @@ private:
   const Screen& screen_;
   const Settings& settings_;
   bool with_history_;
+  bool follows_preview_;
   int viewer_rows_;
   int top_row_ = 0;
   std::string out_;
@@ -214,6 +239,10 @@ private:
 
 std::string make_snapshot(const Emulator& emulator, const SnapshotOptions& options) {
   return Snapshot(emulator, options).build();
+}
+
+std::string make_preview(const Emulator& emulator, int viewer_rows) {
+  return Snapshot(emulator, {.viewer_rows = viewer_rows}).build_preview();
 }
 
 std::string tab_stop_sequence(const TabStops& stops, int columns) {

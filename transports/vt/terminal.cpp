@@ -140,6 +140,10 @@ const std::string& Terminal::title() const {
   return state_->emulator.title();
 }
 
+std::size_t Terminal::history_bytes() const {
+  return state_->emulator.screen().scrollback.history.bytes();
+}
+
 std::vector<std::string> Terminal::screen_rows(bool styled) const {
   const Screen& screen = state_->emulator.screen();
   std::vector<std::string> rows(screen.size().rows);
@@ -193,6 +197,10 @@ std::string Terminal::unretired_above_cursor() const {
 
 std::string Terminal::snapshot(const SnapshotOptions& options) const {
   return make_snapshot(state_->emulator, options);
+}
+
+std::string Terminal::preview(int viewer_rows) const {
+  return make_preview(state_->emulator, viewer_rows);
 }
 
 std::string Terminal::farewell() const {

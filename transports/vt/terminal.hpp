@@ -62,6 +62,8 @@ struct SnapshotOptions {
   bool history = true;
   /// The viewer's height, where it is not the terminal's.
   std::optional<int> viewer_rows;
+  /// The viewer has been sent `preview()`, and keeps that in view until the history is through.
+  bool follows_preview = false;
 };
 
 class Terminal {
@@ -84,6 +86,8 @@ public:
   InputModes input_modes() const;
   bool on_alternate_screen() const;
   const std::string& title() const;
+  /// About how much a snapshot replays before the screen.
+  std::size_t history_bytes() const;
 
   /// The visible screen, one string a row, without trailing blanks.
   std::vector<std::string> screen_rows(bool styled) const;
@@ -98,6 +102,8 @@ public:
 
   /// Bytes that bring a terminal in its default modes to this state.
   std::string snapshot(const SnapshotOptions& options) const;
+  /// Bytes that show a new viewer the screen alone. They set no mode.
+  std::string preview(int viewer_rows) const;
   /// Bytes that undo, in a terminal in this state, what the program set and nothing else. They
   /// leave the cursor where it is on the main screen.
   std::string farewell() const;

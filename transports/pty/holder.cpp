@@ -240,7 +240,7 @@ void Holder::run_timers() {
   if (is_due(compact_at_)) {
     compact_at_.reset();
     terminal_.compact();
-    effects_ = {};
+    std::exchange(effects_, {}); // Assigning would keep the strings' capacity.
     malloc_trim(0);
   }
 }

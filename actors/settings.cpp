@@ -2,10 +2,15 @@
 
 namespace detach {
 
-Settings Settings::load(const Paths& paths) {
+Settings Settings::reloaded(const Paths& paths) const {
   Settings settings;
-  for (const auto& file : {paths.config_file(), paths.rules_file()})
-    settings.source += os::read_file(file).value_or("") + '\0';
+  for (const auto& file : {paths.config_file(), paths.rules_file()}) {
+    const auto content = os::read_file_if_present(file);
+    settings.source += (content ? *content : content.error().message) + '\0';
+  }
+  if (settings.source == source)
+    return *this;
+
   if (auto config = load_config(paths.config_file()))
     settings.config = std::move(*config);
   else

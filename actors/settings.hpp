@@ -16,7 +16,8 @@ struct Settings {
   /// Both files' content, to tell whether anything changed.
   std::string source;
 
-  static Settings load(const Paths& paths);
+  /// Itself, unless a file has changed: compiling the rules takes milliseconds.
+  Settings reloaded(const Paths& paths) const;
 };
 
 } // namespace detach

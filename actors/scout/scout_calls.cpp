@@ -70,7 +70,7 @@ void Scout::adopt(const Call& call, const Adopt& request) {
       return;
     scope_.offload(
         [paths = paths_, outsider = *outsider, caller = request.caller] {
-          return check_revivable(outsider, caller, Settings::load(paths));
+          return check_revivable(outsider, caller, Settings{}.reloaded(paths));
         },
         [=, this](const Result<>& revivable) {
           if (!call.check(revivable))

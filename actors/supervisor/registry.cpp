@@ -63,19 +63,18 @@ void Registry::update(Summary summary) {
   const auto& current = directory_[identifier] = std::move(summary);
   if (kind)
     announce(*kind, current);
-  if (current.is_running() != demand_.has_sessions)
-    count_sessions();
+  note_running(identifier, current.is_running());
   if (!is_open_ && directory_.size() >= stored_count_)
     open();
   else if (is_open_ && (kind == EventKind::finished || kind == EventKind::failed))
-    expire_shell_history();
+    expire_if_old(current);
 }
 
 void Registry::forget(const std::string& identifier) {
   lines_.erase(identifier);
   if (const auto forgotten = directory_.extract(identifier))
     announce(EventKind::deleted, forgotten.mapped());
-  count_sessions();
+  note_running(identifier, false);
 }
 
 void Registry::degrade(const std::string& identifier) {
@@ -114,7 +113,7 @@ void Registry::announce(EventKind kind, const Summary& summary) {
 }
 
 void Registry::reload_settings(Task then) {
-  scope_.offload([paths = paths_] { return Settings::load(paths); },
+  scope_.offload([paths = paths_, known = settings_] { return known.reloaded(paths); },
                  [this, then = std::move(then)](Settings settings) {
                    adopt_settings(std::move(settings));
                    if (then)
@@ -144,21 +143,23 @@ void Registry::watch_settings() {
 }
 
 void Registry::expire_shell_history() {
+  for (const auto& [identifier, summary] : directory_)
+    expire_if_old(summary);
+}
+
+void Registry::expire_if_old(const Summary& session) {
   const auto keep = settings_.config.keep_shell_history;
   // A config that cannot be read may have asked for longer.
   if (settings_.config_error || keep == 0s)
     return;
-  for (const auto& [identifier, summary] : directory_) {
-    // One that held a conversation is an agent's session, whatever it started as.
-    if (summary.meta.provider != ProviderKind::shell || summary.meta.conversation ||
-        summary.record.effective_status == Status::corrupt ||
-        !summary.record.allows(Action::remove))
-      continue;
-    if (const auto expiry = summary.state_since + keep; expiry > now())
-      expiry_.set(expiry);
-    else
-      ports_.forward(identifier, Call::internal(protocol::Delete{}));
-  }
+  // One that held a conversation is an agent's session, whatever it started as.
+  if (session.meta.provider != ProviderKind::shell || session.meta.conversation ||
+      session.record.effective_status == Status::corrupt || !session.record.allows(Action::remove))
+    return;
+  if (const auto expiry = session.state_since + keep; expiry > now())
+    expiry_.set(expiry);
+  else
+    ports_.forward(session.meta.session_name, Call::internal(protocol::Delete{}));
 }
 
 } // namespace detach

@@ -7,6 +7,8 @@
 #include "core/protocol/outside_requests.hpp"
 #include "core/store/usage.hpp"
 
+#include <set>
+
 namespace detach {
 
 class Registry {
@@ -64,6 +66,7 @@ private:
   void adopt_settings(Settings settings);
   void watch_settings();
   void expire_shell_history();
+  void expire_if_old(const Summary& session);
 
   // registry_calls.cpp
   Result<> dispatch(const Call& call);
@@ -109,7 +112,7 @@ private:
 
   // registry_power.cpp
   Result<> power(const Call& call);
-  void count_sessions();
+  void note_running(const std::string& identifier, bool is_running);
   bool is_power_outdated() const;
   void spread_power();
   /// The one that news about the whole machine is told of.
@@ -122,6 +125,8 @@ private:
   Directory directory_;
   /// Each session's line in a listing, kept because scripts list in loops.
   std::map<std::string, std::string> lines_;
+  /// Those that have a program, of which there may be a few among thousands.
+  std::set<std::string> running_;
   std::vector<Subscriber> subscribers_;
 
   bool is_open_ = false;

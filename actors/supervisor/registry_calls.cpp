@@ -94,9 +94,8 @@ Result<> Registry::list(const Call& call) {
     }
   call.write(std::move(lines));
   call.succeed();
-  for (const auto& [identifier, summary] : directory_)
-    if (summary.record.is_live())
-      ports_.freshen(identifier);
+  for (const auto& identifier : running_)
+    ports_.freshen(identifier);
   return {};
 }
 
@@ -112,8 +111,8 @@ Result<> Registry::start(const Call& call) {
 
 void Registry::plan(const Call& call, std::function<Result<StartPlan>(const Settings&)> make) {
   scope_.offload(
-      [paths = paths_, make = std::move(make)] {
-        auto settings = Settings::load(paths);
+      [paths = paths_, known = settings_, make = std::move(make)] {
+        auto settings = known.reloaded(paths);
         auto plan = make(settings);
         return std::pair{std::move(settings), std::move(plan)};
       },

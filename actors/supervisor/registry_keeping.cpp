@@ -92,14 +92,14 @@ const Summary* Registry::stand_in_for(const Outsider& outsider) const {
 
 Result<> Registry::rescue(const Call& call) {
   const auto request = TRY(call.as<Rescue>());
-  scope_.offload(
-      [paths = paths_, request] { return plan_rescue(paths, request, Settings::load(paths)); },
-      [this, call, outsider = request.outsider](Result<StartPlan> plan) {
-        if (const auto* existing = stand_in_for(outsider))
-          call.succeed(Listing::of(*existing));
-        else if (call.check(plan))
-          call.check(admit_rescue(std::move(*plan), call));
-      });
+  scope_.offload([paths = paths_, request,
+                  known = settings_] { return plan_rescue(paths, request, known.reloaded(paths)); },
+                 [this, call, outsider = request.outsider](Result<StartPlan> plan) {
+                   if (const auto* existing = stand_in_for(outsider))
+                     call.succeed(Listing::of(*existing));
+                   else if (call.check(plan))
+                     call.check(admit_rescue(std::move(*plan), call));
+                 });
   return {};
 }
 

@@ -21,9 +21,12 @@ void Registry::govern() {
   ports_.govern(demand_);
 }
 
-void Registry::count_sessions() {
-  const bool has_sessions =
-      std::ranges::any_of(directory_, [](const auto& entry) { return entry.second.is_running(); });
+void Registry::note_running(const std::string& identifier, bool is_running) {
+  if (is_running)
+    running_.insert(identifier);
+  else
+    running_.erase(identifier);
+  const bool has_sessions = !running_.empty();
   if (std::exchange(demand_.has_sessions, has_sessions) != has_sessions)
     govern();
 }

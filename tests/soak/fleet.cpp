@@ -15,15 +15,6 @@ signal.pthread_sigmask(signal.SIG_BLOCK, caught)
 print(signal.sigwait(caught))
 )";
 
-std::size_t descriptors_of(int pid) {
-  return os::list_folder(fmt::format("/proc/{}/fd", pid)).size();
-}
-
-int resident_kib(int pid) {
-  const auto pages = contents(fmt::format("/proc/{}/statm", pid));
-  return 4 * parse_number<int>(split(pages, ' ').at(1)).value();
-}
-
 bool has_zombie_child(int pid) {
   return std::ranges::any_of(
       os::list_folder(fmt::format("/proc/{}/task", pid)), [](const Path& thread) {
@@ -36,7 +27,24 @@ bool has_zombie_child(int pid) {
       });
 }
 
+void check_no_growth(int pid, const Footprint& before) {
+  constexpr std::size_t spare_descriptors = 4;
+  CHECK(eventually(
+      [&] { return footprint_of(pid).descriptors <= before.descriptors + spare_descriptors; }));
+  CHECK(eventually([&] { return !has_zombie_child(pid); }));
+#ifndef __SANITIZE_ADDRESS__ // It keeps freed memory on purpose.
+  constexpr int spare_kib = 2048;
+  CHECK(footprint_of(pid).resident_kib <= before.resident_kib + spare_kib);
+#endif
+}
+
 } // namespace
+
+Footprint footprint_of(int pid) {
+  const auto pages = contents(fmt::format("/proc/{}/statm", pid));
+  return {pid, os::list_folder(fmt::format("/proc/{}/fd", pid)).size(),
+          4 * parse_number<int>(split(pages, ' ').at(1)).value()};
+}
 
 Fleet::Fleet(int size)
     : bystander_(command({"python3", "-IS", "-c", std::string{note_signals}}), "") {
@@ -46,10 +54,11 @@ Fleet::Fleet(int size)
   for (int number = 0; number < size; ++number)
     enlist(members.emplace_back(fmt::format("s{}", number),
                                 number % 3 == 0 ? both_agents[number % 2] : ""));
-  daemon_descriptors_ = descriptors_of(daemon_pid());
+  daemon_descriptors_ = footprint_of(daemon_pid()).descriptors;
   for (const auto& member : members) {
-    holder_descriptors_ = std::max(holder_descriptors_, descriptors_of(member.holder));
-    holder_kib_ = std::max(holder_kib_, resident_kib(member.holder));
+    const auto own = footprint_of(member.holder);
+    holder_.descriptors = std::max(holder_.descriptors, own.descriptors);
+    holder_.resident_kib = std::max(holder_.resident_kib, own.resident_kib);
   }
 }
 
@@ -123,18 +132,11 @@ void Fleet::check_alive() const {
   REQUIRE(is_running(bystander_.pid()));
 }
 
-void Fleet::check_whole() const {
-  constexpr std::size_t spare_descriptors = 4;
-  [[maybe_unused]] constexpr int spare_kib = 2048;
+void Fleet::check_whole(const Footprint& supervisor) const {
   for (const auto& member : members) {
     INFO(member.name);
     CHECK(reaches(member.name, "health_reason", "healthy"));
-    CHECK(eventually(
-        [&] { return descriptors_of(member.holder) <= holder_descriptors_ + spare_descriptors; }));
-    CHECK(eventually([&] { return !has_zombie_child(member.holder); }));
-#ifndef __SANITIZE_ADDRESS__ // It keeps freed memory on purpose.
-    CHECK(resident_kib(member.holder) <= holder_kib_ + spare_kib);
-#endif
+    check_no_growth(member.holder, holder_);
     const auto output = member.agent.empty() ? ok({"read", member.name, "--recent", "10000"}) : "";
     std::vector<int> numbers;
     for (const auto line : split(output, '\n'))
@@ -143,9 +145,12 @@ void Fleet::check_whole() const {
     CHECK((std::ranges::adjacent_find(numbers, [](int one, int next) { return next != one + 1; }) ==
            numbers.end()));
   }
-  CHECK(eventually(
-      [&] { return descriptors_of(daemon_pid()) <= daemon_descriptors_ + spare_descriptors; }));
-  CHECK(eventually([&] { return !has_zombie_child(daemon_pid()); }));
+  REQUIRE(daemon_pid() == supervisor.pid);
+  check_no_growth(supervisor.pid, {0, daemon_descriptors_, supervisor.resident_kib});
+  const auto last = footprint_of(supervisor.pid);
+  MESSAGE(fmt::format("detachd went from {} to {} KiB, and from {} to {} descriptors",
+                      supervisor.resident_kib, last.resident_kib, daemon_descriptors_,
+                      last.descriptors));
 }
 
 } // namespace detach::test

@@ -16,6 +16,14 @@ struct Member {
   int crashes = 0;
 };
 
+struct Footprint {
+  int pid = 0;
+  std::size_t descriptors = 0;
+  int resident_kib = 0;
+};
+
+Footprint footprint_of(int pid);
+
 class Fleet : public AgentSandbox {
 public:
   /// Keeps its state on a small disk of its own.
@@ -33,8 +41,8 @@ public:
   /// Every program is the one that was started, alone in its conversation, and no stranger has been
   /// signalled.
   void check_alive() const;
-  /// No line is missing, and nothing has piled up.
-  void check_whole() const;
+  /// No line is missing, and nothing has piled up: in the supervisor, since `supervisor` was taken.
+  void check_whole(const Footprint& supervisor) const;
 
   const Path disk = root / "disk";
   std::vector<Member> members;
@@ -42,8 +50,8 @@ public:
 private:
   Job bystander_;
   std::size_t daemon_descriptors_ = 0;
-  std::size_t holder_descriptors_ = 0;
-  int holder_kib_ = 0;
+  /// The most that a new holder had.
+  Footprint holder_;
 };
 
 } // namespace detach::test

@@ -119,10 +119,12 @@ void race(Fleet& fleet, Member& member) {
 struct Fault {
   std::string_view name;
   void (*strike)(Fleet&, Member&);
+  bool ends_supervisor = false;
 };
 
 constexpr std::array faults{
-    Fault{"kill the supervisor", [](Fleet& fleet, Member&) { kill_process(supervisor(fleet)); }},
+    Fault{"kill the supervisor", [](Fleet& fleet, Member&) { kill_process(supervisor(fleet)); },
+          true},
     Fault{"freeze the supervisor",
           [](Fleet& fleet, Member& member) { freeze(fleet, supervisor(fleet), member); }},
     Fault{"freeze a holder",
@@ -147,7 +149,7 @@ constexpr std::array faults{
     Fault{"crash a holder", crash_holder},
     Fault{"freeze and kill a client", abuse_client},
     Fault{"fill the disk", fill_disk},
-    Fault{"delete the sockets", delete_sockets},
+    Fault{"delete the sockets", delete_sockets, true},
     Fault{"race stop, recover and delete", race},
 };
 
@@ -155,19 +157,29 @@ TEST_CASE("no fault of one process costs another session anything") {
   const int seed = setting("DETACH_SOAK_SEED", 1);
   std::mt19937 random(seed);
   Fleet fleet{setting("DETACH_SOAK_SESSIONS", 4)};
-  auto order = faults;
-  for (int number = 0; number < setting("DETACH_SOAK_FAULTS", 24); ++number) {
-    if (number % order.size() == 0)
-      std::ranges::shuffle(order, random);
-    const auto& fault = order[number % order.size()];
-    auto& member = fleet.members[random() % fleet.members.size()];
-    INFO(fmt::format("seed {}, fault {}: {} ({} {})", seed, number, fault.name, member.agent,
-                     member.name));
-    fault.strike(fleet, member);
-    fleet.check_alive();
-    fleet.take_turn(member);
-  }
-  fleet.check_whole();
+  int number = 0;
+  const auto storm = [&](std::vector<Fault> order, int count) {
+    for (int turn = 0; turn < count; ++turn, ++number) {
+      if (turn % order.size() == 0)
+        std::ranges::shuffle(order, random);
+      const auto& fault = order[turn % order.size()];
+      auto& member = fleet.members[random() % fleet.members.size()];
+      INFO(fmt::format("seed {}, fault {}: {} ({} {})", seed, number, fault.name, member.agent,
+                       member.name));
+      fault.strike(fleet, member);
+      fleet.check_alive();
+      fleet.take_turn(member);
+    }
+  };
+  const int total = setting("DETACH_SOAK_FAULTS", 24);
+  std::vector order(faults.begin(), faults.end());
+  storm(order, total * 6 / 10);
+  // A leak in the supervisor shows only if one supervisor sees many faults.
+  std::erase_if(order, std::mem_fn(&Fault::ends_supervisor));
+  storm(order, total / 10);
+  const auto warm = footprint_of(supervisor(fleet));
+  storm(order, total - number);
+  fleet.check_whole(warm);
 }
 
 } // namespace

@@ -35,6 +35,8 @@ public:
   std::vector<Input> flush();
   /// How much of an unfinished sequence waits for `scan` or `flush`.
   std::string_view held() const { return held_; }
+  /// It is in no sequence and no paste, so another scanner could go on from here.
+  bool is_at_rest() const { return held_.empty() && !in_paste_; }
 
 private:
   void scan_paste(std::string_view& bytes, std::vector<Input>& found);

@@ -15,6 +15,7 @@ target_link_libraries(detach_transports PUBLIC detach_core)
 add_library(
   detach_holding STATIC
   pty/answer_order.cpp
+  pty/borrowed_terminal.cpp
   pty/handoff.cpp
   pty/holder.cpp
   pty/holder_requests.cpp

@@ -52,7 +52,9 @@ Result<Visit> visit_session(Context& context, const protocol::Selector& session)
                            .ssh_auth_sock = context.environment.get("SSH_AUTH_SOCK"),
                            .inside = context.environment.get("DETACH_SESSION"),
                            .client = random_token(),
-                           .replay = !context.environment.get("DETACH_NO_REPLAY")};
+                           .replay = !context.environment.get("DETACH_NO_REPLAY"),
+                           .preview = true,
+                           .lends = !context.client.may_be_far()};
   // Those two mean nothing on another machine.
   if (context.link || TRY(context.client.is_forwarded()))
     request.ssh_auth_sock = request.inside = std::nullopt;

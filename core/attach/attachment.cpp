@@ -1,6 +1,6 @@
 #include "core/attach/attachment.hpp"
 
-#include "core/attach/user_terminal.hpp"
+#include "core/attach/terminal_loan.hpp"
 #include "core/json_fields.hpp"
 #include "core/os/signals.hpp"
 
@@ -33,7 +33,7 @@ public:
     terminal_.probe();
     send_size();
     auto outcome = take_frames();
-    while (outcome && !parting_)
+    while (outcome && (!parting_ || loan_.is_out()))
       outcome = turn();
     if (redial_)
       terminal_.show_notice("");
@@ -60,8 +60,7 @@ private:
       const auto inputs = terminal_.read(poll_);
       if (!inputs || !terminal_.flush())
         return;
-      for (const auto& input : *inputs)
-        pass_on(input);
+      pass_on(*inputs);
     }
   }
 
@@ -73,25 +72,30 @@ private:
     else
       poll_.watch(holder_.fd(), static_cast<short>(events));
     poll_.watch(signals_.fd(), POLLIN);
-    terminal_.prepare(poll_, holder_.unsent() < input_backlog_bytes);
+    if (loan_.is_out())
+      loan_.prepare(poll_);
+    else
+      terminal_.prepare(poll_, holder_.unsent() < input_backlog_bytes);
     poll_.wait();
 
     if (poll_.readable(signals_.fd()))
       handle_signals();
-    for (const auto& input : TRY(terminal_.read(poll_)))
-      pass_on(input);
+    if (!loan_.is_out())
+      pass_on(TRY(terminal_.read(poll_)));
     TRY(redial_ ? find_way_back() : exchange_frames());
     if (TRY(terminal_.flush()) && terminal_.is_behind() && is_due(progress_due_)) {
       holder_.queue_frame(FrameKind::progress);
       progress_due_ = after(progress_interval);
     }
+    if (!parting_ || loan_.is_out())
+      loan_.advance(poll_, terminal_, holder_);
     return {};
   }
 
   Result<> exchange_frames() {
     if (!holder_.flush())
       holder_.discard_unsent();
-    if (parting_ || terminal_.is_behind() || !poll_.readable(holder_.fd()))
+    if ((parting_ && !loan_.is_out()) || terminal_.is_behind() || !poll_.readable(holder_.fd()))
       return {};
     if (holder_.receive())
       return take_frames();
@@ -126,11 +130,18 @@ private:
       else
         parting_ = {"signalled"};
     }
+    if (parting_)
+      loan_.recall(holder_);
   }
 
   void send_size() {
     if (const auto size = own_terminal_size())
       holder_.queue_frame(FrameKind::size, json::dump(*size));
+  }
+
+  void pass_on(const std::vector<TerminalInput>& inputs) {
+    for (const auto& input : inputs)
+      pass_on(input);
   }
 
   void pass_on(const TerminalInput& input) {
@@ -157,6 +168,11 @@ private:
         next_farewell_ = frame->payload;
       } else if (frame->kind == FrameKind::resync) {
         terminal_.write(std::exchange(farewell_, {}));
+      } else if (frame->kind == FrameKind::borrow) {
+        loan_.note_request(frame->payload);
+      } else if (frame->kind == FrameKind::give_back) {
+        loan_.end();
+        pass_on(terminal_.scan(frame->payload));
       } else if (frame->kind == FrameKind::end) {
         parting_ = TRY(json::parse<protocol::Parting>(frame->payload));
       }
@@ -179,6 +195,7 @@ private:
   /// While the connection is lost.
   std::optional<Redial> redial_;
   UserTerminal terminal_;
+  TerminalLoan loan_;
   os::PollSet poll_;
   /// Undoes all that has been written to the terminal, and all up to the next output.
   std::string farewell_;

@@ -24,7 +24,7 @@ constexpr Duration stuck_terminal_time = 2s;
 /// A descriptor of its own, so that writing without blocking changes nothing for the shell. After
 /// `su` the terminal cannot be opened again, and writes block.
 os::Fd open_output() {
-  auto reopened = os::open_file("/proc/self/fd/1", O_WRONLY | O_NOCTTY | O_NONBLOCK);
+  auto reopened = os::open_file("/proc/self/fd/1", O_RDWR | O_NOCTTY | O_NONBLOCK);
   return reopened ? std::move(*reopened) : os::duplicate(STDOUT_FILENO);
 }
 
@@ -70,18 +70,33 @@ void UserTerminal::prepare(os::PollSet& poll, bool wants_input) const {
 }
 
 Result<std::vector<TerminalInput>> UserTerminal::read(const os::PollSet& poll) {
-  std::vector<Input> inputs;
   if (poll.readable(STDIN_FILENO)) {
     std::array<char, 16 * limits::kib> buffer;
     const auto count = ::read(STDIN_FILENO, buffer.data(), buffer.size());
     if (count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR))
       return closed();
-    inputs = scanner_.scan({buffer.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0))});
-    release_held_at_ = scanner_.held().empty() ? Deadline{} : after(hold_time());
-  } else if (is_due(release_held_at_)) {
-    inputs = scanner_.flush();
-    release_held_at_.reset();
+    return scan({buffer.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0))});
   }
+  if (!is_due(release_held_at_))
+    return {};
+  release_held_at_.reset();
+  return translate(scanner_.flush());
+}
+
+std::vector<TerminalInput> UserTerminal::scan(std::string_view bytes) {
+  auto inputs = scanner_.scan(bytes);
+  release_held_at_ = scanner_.held().empty() ? Deadline{} : after(hold_time());
+  return translate(std::move(inputs));
+}
+
+bool UserTerminal::can_be_lent() const {
+  // The holder must never block on it, and takes one descriptor for both directions.
+  return !is_behind() && scanner_.is_at_rest() &&
+         (fcntl(output_.get(), F_GETFL) & O_NONBLOCK) != 0 &&
+         os::names_file("/proc/self/fd/0", output_.get());
+}
+
+std::vector<TerminalInput> UserTerminal::translate(std::vector<Input> inputs) {
   std::vector<TerminalInput> translated;
   translated.reserve(inputs.size());
   for (auto& input : inputs)

@@ -30,13 +30,20 @@ public:
 
   void prepare(os::PollSet& poll, bool wants_input) const;
   Result<std::vector<TerminalInput>> read(const os::PollSet& poll);
+  /// Sorts input that another process has read from it.
+  std::vector<TerminalInput> scan(std::string_view bytes);
 
   void write(std::string_view bytes) { outbox_ += bytes; }
   /// Writes what fits, and says whether anything did.
   Result<bool> flush();
   bool is_behind() const { return written_ < outbox_.size(); }
 
+  /// Nothing is half read or half written, and another process could go on with it.
+  bool can_be_lent() const;
+  os::Fd descriptor() const { return os::duplicate(output_.get()); }
+
 private:
+  std::vector<TerminalInput> translate(std::vector<Input> inputs);
   TerminalInput translate(Input input);
   Duration hold_time() const;
 

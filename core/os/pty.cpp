@@ -64,6 +64,11 @@ std::optional<Size> terminal_size(int fd) {
   return Size{window.ws_col, window.ws_row};
 }
 
+bool is_raw(int fd) {
+  termios settings{};
+  return tcgetattr(fd, &settings) == 0 && (settings.c_lflag & ISIG) == 0;
+}
+
 Inheritance current_inheritance() {
   const auto mask = umask(0);
   umask(mask);

@@ -19,6 +19,9 @@ void set_terminal_size(int fd, Size size);
 /// Nothing if `fd` is no terminal or reports no size.
 std::optional<Size> terminal_size(int fd);
 
+/// Whether the terminal passes on the keys that would otherwise raise signals.
+bool is_raw(int fd);
+
 /// What a child inherits besides its environment and folder.
 struct Inheritance {
   int umask = 022;

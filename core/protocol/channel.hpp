@@ -13,6 +13,8 @@ enum class FrameKind : char {
   farewell = 'f',
   resync = 'r',
   end = 'e',
+  borrow = 'a',
+  give_back = 't',
   // From the client.
   keys = 'k',
   reply = 'p',
@@ -21,6 +23,8 @@ enum class FrameKind : char {
   fence = 'n',
   probed = 'b',
   progress = 'g',
+  lend = 'l',
+  recall = 'u',
 };
 
 struct Frame {

@@ -26,6 +26,10 @@ struct Attach {
   bool returning = false;
   /// Without it, a new viewer gets no snapshot and sees only what comes next.
   bool replay = true;
+  /// A long history may be preceded by the screen alone, to look at while the rest arrives.
+  bool preview = false;
+  /// It lends its terminal when it is asked to.
+  bool lends = false;
 
   static void fields(auto& self, auto&& field) {
     field("size", self.size);
@@ -36,6 +40,8 @@ struct Attach {
     field("client", self.client);
     field("returning", self.returning);
     field("replay", self.replay);
+    field("preview", self.preview);
+    field("lends", self.lends);
   }
 };
 

@@ -6,13 +6,14 @@ import statistics
 import time
 
 from model import BEST_PEER, Figure, Row, Samples, Scale
-from subjects import Subject, keeps_history
+from subjects import Detach, Subject, keeps_history
 from terminal import Terminal
 from workloads import END, fill_sessions
 
 ECHO = Figure("key to echo, median", "µs", 1.1, BEST_PEER)
 SLOW_ECHO = Figure("key to echo, 99th percentile", "µs")
 FIRST_SCREEN = Figure("attach to first full screen", "ms", 1, "tmux")
+WHOLE_HISTORY = Figure("attach until the terminal has the history too", "ms")
 
 
 def echo_times(terminal: Terminal, count: int) -> list[float]:
@@ -42,6 +43,10 @@ def attach(subject: Subject, scale: Scale) -> Samples:
         terminal = subject.attach("s0")
         terminal.read_until(END)
         yield FIRST_SCREEN, (time.perf_counter() - start) * 1e3
+        if isinstance(subject, Detach):
+            # It alone fills the terminal's scrollback, after which it draws the screen again.
+            terminal.read_until(END)
+            yield WHOLE_HISTORY, (time.perf_counter() - start) * 1e3
         terminal.settle()
         os.kill(terminal.pid, signal.SIGHUP)
         terminal.settle()

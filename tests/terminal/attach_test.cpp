@@ -75,6 +75,19 @@ TEST_CASE("history is bounded by its setting, 10,000 lines at first" * native_on
   CHECK((trim(terminal.history()) == numbered(12'000 - 22 - kept, 12'000) + "end"));
 }
 
+TEST_CASE("the screen comes ahead of a long history, and leaves no trace in it" * native_only()) {
+  Sandbox box;
+  App app{box};
+  const auto lines = numbered(1'000'000, 1'009'000, " and more\n");
+  app.print(numbered(1'000'000, 1'009'000, " and more\r\n"));
+  app.settle("mark");
+  auto terminal = app.attach({.earlier_output = "$ attach\r\n"});
+  CHECK(eventually([&] { return trim(terminal.history()) == "$ attach\n" + lines + "mark"; }));
+  CHECK(eventually([&] { return !terminal.mode(2026); }));
+  const auto received = terminal.received();
+  CHECK(received.find("mark") < received.find("1000000"));
+}
+
 TEST_CASE("output reaches an attached terminal byte for byte" * native_only()) {
   Sandbox box;
   App app{box};

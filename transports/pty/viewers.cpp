@@ -13,6 +13,8 @@ namespace {
 constexpr std::size_t pacing_bytes = 64 * limits::kib;
 /// Any other viewer's backlog at which it skips ahead.
 constexpr std::size_t skipping_bytes = 4 * limits::mib;
+/// Less history than this is through before a preview could be seen.
+constexpr std::size_t preview_history_bytes = 64 * limits::kib;
 constexpr Duration stall_time = 1s;
 constexpr Duration farewell_time = 5s;
 constexpr Duration answer_time = 1s;
@@ -35,6 +37,19 @@ std::string with_questions(const vt::Effects& effects) {
 
 } // namespace
 
+void Viewers::Viewer::queue(FrameKind kind, std::string_view payload) {
+  borrowed.give_back(channel);
+  channel.queue_frame(kind, payload);
+}
+
+void Viewers::Viewer::write(std::string_view output) {
+  if (const auto rest = borrowed.write(output, channel); !rest.empty())
+    queue(FrameKind::output, rest);
+  // Once for each keystroke, so that a flood is not held up by asking.
+  if (request.lends && std::exchange(asked_turn, turn) != turn)
+    borrowed.ask_for(channel, std::to_string(turn));
+}
+
 void Viewers::add(Channel channel, const protocol::Attach& request) {
   if (request.client)
     viewers_.remove_if([&](const Viewer& old) { return old.request.client == request.client; });
@@ -49,19 +64,21 @@ void Viewers::dismiss_all(const protocol::Parting& parting) {
       continue;
     if (viewer.phase == Phase::skipping)
       paint(viewer, false);
-    viewer.channel.queue_frame(FrameKind::end, json::dump(parting));
+    viewer.queue(FrameKind::end, json::dump(parting));
     viewer.phase = Phase::parting;
     viewer.progress_at = Clock::now();
   }
 }
 
-std::vector<CarriedViewer> Viewers::carry() const {
+std::vector<CarriedViewer> Viewers::carry() {
   std::vector<CarriedViewer> carried;
-  for (const auto& viewer : viewers_)
+  for (auto& viewer : viewers_) {
+    viewer.borrowed.give_back(viewer.channel);
     if (viewer.phase != Phase::gone)
       carried.push_back({CarriedChannel::of(viewer.channel), viewer.request, viewer.turn,
                          viewer.phase == Phase::skipping, viewer.phase == Phase::parting,
                          viewer.garbled});
+  }
   return carried;
 }
 
@@ -78,11 +95,17 @@ void Viewers::adopt(const std::vector<CarriedViewer>& carried) {
 
 void Viewers::paint(Viewer& viewer, bool first_time) {
   if (!first_time)
-    viewer.channel.queue_frame(FrameKind::resync);
+    viewer.queue(FrameKind::resync);
   const auto size = viewer.request.size;
-  viewer.channel.queue_frame(FrameKind::farewell, terminal_.farewell());
+  const bool previews = first_time && viewer.request.replay && viewer.request.preview &&
+                        terminal_.history_bytes() > preview_history_bytes;
+  if (previews) {
+    viewer.queue(FrameKind::output, terminal_.preview(size.rows));
+    best_effort(viewer.channel.flush());
+  }
+  viewer.queue(FrameKind::farewell, terminal_.farewell());
   if (viewer.request.replay || !first_time)
-    viewer.channel.queue_frame(FrameKind::output, terminal_.snapshot({first_time, size.rows}));
+    viewer.queue(FrameKind::output, terminal_.snapshot({first_time, size.rows, previews}));
   viewer.phase = Phase::watching;
   viewer.garbled = size != terminal_.size();
 }
@@ -106,11 +129,11 @@ void Viewers::show(const vt::Effects& effects) {
     if (viewer.channel.unsent() == 0)
       viewer.progress_at = Clock::now();
     if (effects.modes_changed)
-      viewer.channel.queue_frame(FrameKind::farewell, terminal_.farewell());
+      viewer.queue(FrameKind::farewell, terminal_.farewell());
     if (&viewer == controlling && !effects.queries.empty())
-      viewer.channel.queue_frame(FrameKind::output, with_questions(effects));
+      viewer.write(with_questions(effects));
     else
-      viewer.channel.queue_frame(FrameKind::output, effects.output);
+      viewer.write(effects.output);
     viewer.garbled |= viewer.request.size != terminal_.size();
   }
 }
@@ -127,6 +150,7 @@ void Viewers::prepare(os::PollSet& poll) const {
     const auto events = viewer.channel.events();
     poll.watch(viewer.channel.fd(),
                static_cast<short>(takes_input(viewer) ? events : (events & POLLOUT) | POLLHUP));
+    viewer.borrowed.prepare(poll);
     if (viewer.phase == Phase::parting)
       poll.wake_at(viewer.progress_at + farewell_time);
   }
@@ -140,10 +164,12 @@ Viewers::Events Viewers::advance(const os::PollSet& poll) {
   for (auto& viewer : viewers_) {
     // One that has left must not keep the size while its last input waits for the program.
     const int fd = viewer.channel.fd();
-    if ((takes_input(viewer) ? poll.readable(fd) : poll.hung_up(fd)) && !receive(viewer, events))
+    if ((takes_input(viewer) ? poll.readable(fd) : poll.hung_up(fd)) && !receive(viewer, events)) {
       viewer.phase = Phase::gone;
-    else
-      send(viewer);
+      continue;
+    }
+    read_borrowed(viewer, poll, events);
+    send(viewer);
   }
   events.left =
       viewers_.remove_if([](const Viewer& viewer) { return viewer.phase == Phase::gone; }) > 0;
@@ -174,6 +200,14 @@ Result<> Viewers::receive(Viewer& viewer, Events& events) {
   while (const auto frame = TRY(viewer.channel.next_frame()))
     handle(viewer, *frame, events);
   return {};
+}
+
+void Viewers::read_borrowed(Viewer& viewer, const os::PollSet& poll, Events& events) {
+  for (const auto& [kind, bytes] : viewer.borrowed.read(poll, viewer.channel))
+    handle(viewer, {kind == Input::Kind::keys ? FrameKind::keys : FrameKind::reply, bytes}, events);
+  // The client reads much further ahead of a busy program, in search of the detach key.
+  if (!takes_input(viewer))
+    viewer.borrowed.give_back(viewer.channel);
 }
 
 void Viewers::handle(Viewer& viewer, const Frame& frame, Events& events) {
@@ -212,6 +246,12 @@ void Viewers::handle(Viewer& viewer, const Frame& frame, Events& events) {
     break;
   case FrameKind::progress:
     viewer.progress_at = Clock::now();
+    break;
+  case FrameKind::lend:
+    viewer.borrowed.accept(viewer.channel, frame.payload);
+    break;
+  case FrameKind::recall:
+    viewer.borrowed.give_back(viewer.channel);
     break;
   default: // A later release's.
     break;

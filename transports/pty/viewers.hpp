@@ -4,6 +4,7 @@
 #include "core/protocol/channel.hpp"
 #include "core/protocol/terminal_requests.hpp"
 #include "transports/pty/answer_order.hpp"
+#include "transports/pty/borrowed_terminal.hpp"
 #include "transports/pty/handoff.hpp"
 #include "transports/pty/input_queue.hpp"
 #include "transports/vt/terminal.hpp"
@@ -27,7 +28,8 @@ public:
   /// The terminal must already have the size of a viewer that is not read-only.
   void add(Channel channel, const protocol::Attach& request);
   void dismiss_all(const protocol::Parting& parting);
-  std::vector<CarriedViewer> carry() const;
+  /// Gives back the terminals that it has borrowed.
+  std::vector<CarriedViewer> carry();
   void adopt(const std::vector<CarriedViewer>& carried);
   /// Passes on the program's output, and has its queries answered.
   void show(const vt::Effects& effects);
@@ -69,6 +71,12 @@ private:
     Clock::time_point progress_at = Clock::now();
     /// For the last of its input.
     InputQueue::Ticket ticket = 0;
+    BorrowedTerminal borrowed = {};
+    /// The turn in which it was last asked for its terminal.
+    std::uint64_t asked_turn = turn;
+
+    void queue(FrameKind kind, std::string_view payload = {});
+    void write(std::string_view output);
 
     bool is_attached() const { return phase == Phase::watching || phase == Phase::skipping; }
   };
@@ -76,6 +84,7 @@ private:
   const Viewer* controller() const;
   void paint(Viewer& viewer, bool first_time);
   Result<> receive(Viewer& viewer, Events& events);
+  void read_borrowed(Viewer& viewer, const os::PollSet& poll, Events& events);
   void handle(Viewer& viewer, const Frame& frame, Events& events);
   void send(Viewer& viewer);
   bool takes_input(const Viewer& viewer) const;

@@ -43,6 +43,7 @@ Result<protocol::Listing> Context::inspect() {
 
 Result<std::vector<protocol::Listing>> Context::list() {
   std::vector<protocol::Listing> sessions;
+  sessions.reserve(1000); // Pages that stay untouched cost nothing, and growing does.
   const auto collect = [&](json::View item) -> Result<> {
     sessions.push_back(TRY(json::decode<protocol::Listing>(item)));
     return {};

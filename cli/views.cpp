@@ -97,7 +97,8 @@ std::string session_table(std::vector<Listing> sessions, bool all, const ViewSty
     return hidden > 0
                ? "No live sessions. 'detach list --all' shows the ended ones.\n"
                : "No sessions. Start one with 'detach claude', 'detach codex' or 'detach'.\n";
-  std::ranges::stable_sort(sessions, {}, rank_of);
+  std::vector<std::reference_wrapper<const Listing>> ranked(sessions.begin(), sessions.end());
+  std::ranges::stable_sort(ranked, {}, rank_of);
 
   std::map<std::string, int> uses;
   std::map<std::string, int> live_uses;
@@ -108,7 +109,7 @@ std::string session_table(std::vector<Listing> sessions, bool all, const ViewSty
   std::vector<std::vector<Cell>> rows(1);
   for (const auto* heading : {"NAME", "STATE", "FOR", "PROVIDER", "CONTEXT", "PROJECT", "TITLE"})
     rows.front().push_back({heading, std::string{faint}});
-  for (const auto& session : sessions) {
+  for (const Listing& session : ranked) {
     const auto& record = session.record;
     // What is shown must be something to type, so a label that would mean another gives way.
     const auto& name = (record.is_live() ? live_uses : uses)[record.label()] > 1

@@ -35,6 +35,16 @@ private:
   std::optional<std::array<std::uintptr_t, 2>> element_;
 };
 
+/// An object's members that are not null, for looking up many: `View` searches the document anew.
+class Members {
+public:
+  explicit Members(View object);
+  const View* find(std::string_view key) const;
+
+private:
+  std::vector<std::pair<std::string_view, View>> members_;
+};
+
 /// Parses one document at a time and keeps its buffers for the next.
 class Parser {
 public:

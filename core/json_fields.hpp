@@ -54,10 +54,11 @@ Value encode(const T& value) {
   }
 }
 
-template <class T>
-Result<T> decode(View view);
-
 namespace detail {
+
+/// In place, since a listing of a thousand sessions would otherwise be moved several times.
+template <class T>
+Result<> decode_into(View view, T& value);
 
 template <class T>
 Result<T> decode_scalar(View view) {
@@ -80,54 +81,53 @@ Result<T> decode_scalar(View view) {
 }
 
 template <class T>
-Result<T> decode_array(View view) {
+Result<> decode_array(View view, std::vector<T>& items) {
   if (!view.is_array())
     return fail(Code::invalid, "expected an array");
-  T items;
+  items.clear();
   for (const auto item : view.items())
-    items.push_back(TRY(decode<typename T::value_type>(item)));
-  return items;
-}
-
-template <class Member>
-void decode_member(View object, std::string_view key, Member& member, Result<>& outcome) {
-  const auto view = object[key];
-  if (!outcome || view.is_null())
-    return;
-  if (auto decoded = within(key, decode<Member>(view)))
-    member = std::move(*decoded);
-  else
-    outcome = Failure{decoded.error()};
+    TRY(decode_into(item, items.emplace_back()));
+  return {};
 }
 
 template <class T>
-Result<T> decode_object(View view) {
+Result<> decode_object(View view, T& object) {
   if (!view.is_object())
     return fail(Code::invalid, "expected an object");
-  T object;
+  const Members members{view};
   Result<> outcome;
-  T::fields(object,
-            [&](std::string_view key, auto& member) { decode_member(view, key, member, outcome); });
-  TRY(outcome);
-  return object;
+  T::fields(object, [&](std::string_view key, auto& member) {
+    if (const auto* given = members.find(key); given && outcome)
+      outcome = within(key, decode_into(*given, member));
+  });
+  return outcome;
+}
+
+template <class T>
+Result<> decode_into(View view, T& value) {
+  if constexpr (std::integral<T> || NamedEnum<T>)
+    value = TRY(decode_scalar<T>(view));
+  else if constexpr (std::same_as<T, Duration> || std::same_as<T, Time>)
+    value = T{Duration{TRY(decode_scalar<Duration::rep>(view))}};
+  else if constexpr (std::same_as<T, std::string> || std::same_as<T, std::filesystem::path>)
+    value = TRY(decode_bytes(view));
+  else if constexpr (is_instance<T, std::optional>)
+    TRY(decode_into(view, value.emplace()));
+  else if constexpr (is_instance<T, std::vector>)
+    TRY(decode_array(view, value));
+  else
+    TRY(decode_object(view, value));
+  return {};
 }
 
 } // namespace detail
 
 template <class T>
 Result<T> decode(View view) {
-  if constexpr (std::integral<T> || NamedEnum<T>)
-    return detail::decode_scalar<T>(view);
-  else if constexpr (std::same_as<T, Duration> || std::same_as<T, Time>)
-    return T{Duration{TRY(decode<Duration::rep>(view))}};
-  else if constexpr (std::same_as<T, std::string> || std::same_as<T, std::filesystem::path>)
-    return T{TRY(decode_bytes(view))};
-  else if constexpr (is_instance<T, std::optional>)
-    return T{TRY(decode<typename T::value_type>(view))};
-  else if constexpr (is_instance<T, std::vector>)
-    return detail::decode_array<T>(view);
-  else
-    return detail::decode_object<T>(view);
+  Result<T> decoded{std::in_place};
+  if (const auto outcome = detail::decode_into(view, *decoded); !outcome)
+    decoded = Failure{outcome.error()};
+  return decoded;
 }
 
 template <class T>

@@ -64,6 +64,23 @@ std::string View::dump() const {
   return element_ ? simdjson::minify(std::bit_cast<simdjson::dom::element>(*element_)) : "null";
 }
 
+Members::Members(View object) {
+  const auto all = ViewAccess::get<simdjson::dom::object>(object);
+  if (!all)
+    return;
+  members_.reserve(all->size());
+  for (const auto [key, value] : *all)
+    if (!value.is_null())
+      members_.emplace_back(key, ViewAccess::wrap(value));
+}
+
+const View* Members::find(std::string_view key) const {
+  for (const auto& [name, value] : members_)
+    if (name == key)
+      return &value;
+  return nullptr;
+}
+
 struct Parser::State {
   simdjson::dom::parser parser;
 };

@@ -127,6 +127,7 @@ private:
   std::map<std::string, std::string> lines_;
   /// Those that have a program, of which there may be a few among thousands.
   std::set<std::string> running_;
+  Deadline next_freshening_ = after(0ms);
   std::vector<Subscriber> subscribers_;
 
   bool is_open_ = false;

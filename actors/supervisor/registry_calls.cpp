@@ -8,6 +8,8 @@ namespace {
 
 using namespace protocol;
 
+/// A listing makes each session check its holder, but a loop of listings need not.
+constexpr Duration freshening_pause = 500ms;
 constexpr std::array listing_order{ProviderKind::codex, ProviderKind::claude, ProviderKind::shell};
 
 Result<> answer_config(const Call& call, const Configure& request, const Path& file) {
@@ -94,8 +96,11 @@ Result<> Registry::list(const Call& call) {
     }
   call.write(std::move(lines));
   call.succeed();
-  for (const auto& identifier : running_)
-    ports_.freshen(identifier);
+  if (is_due(next_freshening_)) {
+    next_freshening_ = after(freshening_pause);
+    for (const auto& identifier : running_)
+      ports_.freshen(identifier);
+  }
   return {};
 }
 

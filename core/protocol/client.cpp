@@ -9,6 +9,8 @@ namespace {
 
 constexpr int attempts = 5;
 constexpr int banner_lines = 1000;
+/// Little at a time, since a short-lived process pays for each page that it touches.
+constexpr std::size_t read_bytes = 16 * limits::kib;
 constexpr Duration greeting_patience = 10s;
 
 } // namespace
@@ -111,7 +113,7 @@ Result<std::string_view> Client::read_line(std::optional<Duration> patience) {
     if (!os::wait_for(channel_.fd(), channel_.events(), after(patience)))
       return fail(Code::timed_out, "no answer in {}; the supervisor or the holder may be stopped",
                   format_duration(patience.value_or(0s)));
-    TRY(channel_.receive());
+    TRY(channel_.receive(read_bytes));
   }
 }
 

@@ -68,8 +68,9 @@ void History::compact() {
       if (!context)
         return;
       packed.resize(ZSTD_compressBound(block.text_bytes));
-      const std::size_t size = ZSTD_compressCCtx(context.get(), packed.data(), packed.size(),
-                                                 block.data.data(), block.data.size(), 1);
+      const std::size_t size =
+          ZSTD_compressCCtx(context.get(), packed.data(), packed.size(), block.data.data(),
+                            block.data.size(), ZSTD_CLEVEL_DEFAULT);
       block.compressed = ZSTD_isError(size) == 0;
       if (block.compressed)
         block.data.assign(packed, 0, size);

@@ -193,7 +193,7 @@ private:
     int start = end;
     const bool after_joiner =
         end > 1 && row.is_tail(end - 1) && row.grapheme(end - 2).ends_with(joiner);
-    if (cursor.wrap_pending || repeatable || after_joiner)
+    if ((cursor.wrap_pending || repeatable || after_joiner) && cursor.row >= top_row_)
       start -= row.is_tail(end - 1) ? 2 : 1;
 
     if (repeatable)

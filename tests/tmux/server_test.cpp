@@ -94,6 +94,19 @@ TEST_CASE("the server outlives supervisors in quick succession, but not the last
   CHECK(ends(server));
 }
 
+TEST_CASE(
+    "a supervisor's tmux client is gone before the next one's comes, which could crash tmux") {
+  const TmuxSandbox box;
+  box.ok({"spawn", "job", "--", "cat"});
+  const auto clients = [&] { return box.tmux({"list-clients", "-F", "#{client_pid}"}); };
+  const int earlier = parse_number<int>(clients()).value();
+  send_signal(earlier, SIGSTOP);
+  kill_process(box.daemon_pid());
+  box.ok({"run", "job", "hello"});
+  CHECK_FALSE(is_running(earlier));
+  CHECK(parse_number<int>(clients()));
+}
+
 TEST_CASE("a pane outlasts its program, until the session is resumed or deleted") {
   const TmuxSandbox box;
   box.ok({"spawn", "job", "--", "sh", "-c", "read line; echo last words; exit 3"});

@@ -29,16 +29,15 @@ Result<std::shared_ptr<Control>> Control::open(const os::Command& client,
   control->wake_ = TRY(os::make_pipe());
   fcntl(control->wake_.writer.get(), F_SETFL, O_NONBLOCK);
   // The server keeps a client for ever if it cannot write its last line to it. So the client gets
-  // our
-  // end of its output too, which then stays open when this process dies.
-  const int pid =
+  // our end of its output too, which then stays open when this process dies.
+  control->pid_ =
       TRY(os::spawn(client, {their_input.get(), their_output.get(), -1, answers.get()}));
   control->commands_ = Channel{std::move(commands)};
   control->answers_ = Channel{std::move(answers)};
   // The thread keeps the object for as long as the client lives.
-  std::thread{[control, pid, on_change = std::move(on_change)] {
+  std::thread{[control, on_change = std::move(on_change)] {
     control->serve(on_change);
-    os::reap(pid);
+    os::reap(control->pid_);
   }}.detach();
   return control;
 }
@@ -110,7 +109,6 @@ bool Control::take(const std::string& line) {
   if (!block_) {
     if (line.starts_with("%begin "))
       block_.emplace();
-
     return !block_ && line.starts_with('%');
   }
   if (!failed && !line.starts_with("%end ")) {

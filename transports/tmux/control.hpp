@@ -20,6 +20,7 @@ public:
   static Result<std::shared_ptr<Control>> open(const os::Command& client,
                                                std::function<void()> on_change);
 
+  int pid() const { return pid_; }
   bool is_open();
   /// `reply` gets what the commands of that line printed, or the first error. It never blocks.
   void post(std::string_view line, Reply reply = {});
@@ -33,6 +34,7 @@ private:
   bool take(const std::string& line);
   void answer(Result<Words> outcome);
 
+  int pid_ = 0;
   os::Pipe wake_;
   std::mutex mutex_;
   Channel commands_;

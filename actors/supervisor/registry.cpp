@@ -54,13 +54,21 @@ void Registry::handle(const Call& call) {
     call.check(dispatch(call));
 }
 
+const Summary& Registry::enter(Summary summary) {
+  lines_.erase(summary.meta.session_name);
+  auto& entry = directory_[summary.meta.session_name];
+  names_.remove(entry);
+  entry = std::move(summary);
+  names_.add(entry);
+  return entry;
+}
+
 void Registry::update(Summary summary) {
   const auto identifier = summary.meta.session_name;
   const auto known = directory_.find(identifier);
   summary.record.set_power(power_);
   const auto kind = classify_change(known != directory_.end() ? &known->second : nullptr, summary);
-  lines_.erase(identifier);
-  const auto& current = directory_[identifier] = std::move(summary);
+  const auto& current = enter(std::move(summary));
   if (kind)
     announce(*kind, current);
   note_running(identifier, current.is_running());
@@ -72,8 +80,10 @@ void Registry::update(Summary summary) {
 
 void Registry::forget(const std::string& identifier) {
   lines_.erase(identifier);
-  if (const auto forgotten = directory_.extract(identifier))
+  if (const auto forgotten = directory_.extract(identifier)) {
+    names_.remove(forgotten.mapped());
     announce(EventKind::deleted, forgotten.mapped());
+  }
   note_running(identifier, false);
 }
 

@@ -61,6 +61,7 @@ private:
 
   // registry.cpp
   void open();
+  const Summary& enter(Summary summary);
   void announce(EventKind kind, const Summary& summary);
   void reload_settings(Task then = {});
   void adopt_settings(Settings settings);
@@ -123,6 +124,7 @@ private:
   Ports ports_;
   Settings settings_;
   Directory directory_;
+  NameIndex names_;
   /// Each session's line in a listing, kept because scripts list in loops.
   std::map<std::string, std::string> lines_;
   /// Those that have a program, of which there may be a few among thousands.

@@ -52,12 +52,13 @@ Result<> Registry::dispatch(const Call& call) {
 Result<> Registry::with_session(const Call& call, Continuation then) {
   const auto selector = TRY(call.as<Selector>());
   if (selector.name)
-    return then(*TRY(resolve(directory_, {selector.name, selector.provider})));
+    return then(*TRY(resolve(directory_, names_, {selector.name, selector.provider})));
   if (!selector.cwd)
     return fail(Code::invalid, "'{}' is not a request of this release, or lacks a name", call.op());
   scope_.offload([cwd = *selector.cwd] { return project_root(cwd); },
                  [this, call, selector, then = std::move(then)](const Path& project) {
-                   const auto session = resolve(directory_, {{}, selector.provider, project});
+                   const auto session =
+                       resolve(directory_, names_, {{}, selector.provider, project});
                    if (call.check(session))
                      call.check(then(**session));
                  });
@@ -141,9 +142,9 @@ Result<> Registry::admit_plan(StartPlan plan, const Call& call) {
   plan.meta = TRY(admit(directory_, std::move(plan.meta), plan.named));
   // Entered at once, so that a start that is right behind sees its name and project taken.
   StoredSession stored{plan.meta};
-  directory_[plan.meta.session_name] =
-      summarize({.stored = stored, .launching = Status::starting}, {});
-  directory_[stored.meta.session_name].record.set_power(power_);
+  auto summary = summarize({.stored = stored, .launching = Status::starting}, {});
+  summary.record.set_power(power_);
+  enter(std::move(summary));
   ports_.spawn_session({std::move(stored), settings_, false, std::pair{std::move(plan), call}});
   return {};
 }

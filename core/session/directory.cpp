@@ -18,11 +18,14 @@ Matches select(const Directory& directory, Predicate matches) {
   return selected;
 }
 
-bool answers_to(const Summary& summary, std::string_view name) {
-  const auto& meta = summary.meta;
-  return name == summary.record.name || name == meta.typed_name || name == meta.display_name ||
-         name == meta.family || name == short_name(meta.family) ||
-         name == summary.record.agent_session_id;
+Words names_of(const Summary& session) {
+  const auto& meta = session.meta;
+  Words all{session.record.name, meta.typed_name, meta.family,
+            std::string{short_name(meta.family)}};
+  for (const auto& name : {meta.display_name, session.record.agent_session_id})
+    if (name)
+      all.push_back(*name);
+  return all;
 }
 
 const Summary* newest(const Matches& matches) {
@@ -60,7 +63,26 @@ Meta with_digest(Meta draft) {
 
 } // namespace
 
-Result<const Summary*> resolve(const Directory& directory, const Target& target) {
+void NameIndex::add(const Summary& session) {
+  for (auto& name : names_of(session))
+    identifiers_by_name_.emplace(std::move(name), session.meta.session_name);
+}
+
+void NameIndex::remove(const Summary& session) {
+  for (auto& name : names_of(session))
+    identifiers_by_name_.erase({std::move(name), session.meta.session_name});
+}
+
+Words NameIndex::find(const std::string& name) const {
+  Words identifiers;
+  for (auto entry = identifiers_by_name_.lower_bound({name, ""});
+       entry != identifiers_by_name_.end() && entry->first == name; ++entry)
+    identifiers.push_back(entry->second);
+  return identifiers;
+}
+
+Result<const Summary*> resolve(const Directory& directory, const NameIndex& index,
+                               const Target& target) {
   const auto in_scope = [&](const Summary& summary) {
     return !target.provider || summary.meta.provider == target.provider;
   };
@@ -68,10 +90,15 @@ Result<const Summary*> resolve(const Directory& directory, const Target& target)
       exact != directory.end() && in_scope(exact->second))
     return &exact->second;
 
-  const auto matches = select(directory, [&](const Summary& summary) {
-    return in_scope(summary) && (target.name ? answers_to(summary, *target.name)
-                                             : summary.meta.project_dir == target.project);
-  });
+  Matches matches;
+  if (target.name)
+    for (const auto& identifier : index.find(*target.name))
+      matches.push_back(&directory.at(identifier));
+  else
+    matches = select(directory, [&](const Summary& summary) {
+      return summary.meta.project_dir == target.project;
+    });
+  std::erase_if(matches, [&](const Summary* summary) { return !in_scope(*summary); });
   if (matches.empty() && target.name)
     return fail(Code::not_found, "no session is called '{}'; 'detach list --all' shows them",
                 *target.name);

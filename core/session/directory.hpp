@@ -4,6 +4,7 @@
 #include "core/session/record.hpp"
 
 #include <map>
+#include <set>
 
 namespace detach {
 
@@ -35,6 +36,19 @@ struct Summary {
 /// By identifier.
 using Directory = std::map<std::string, Summary, std::less<>>;
 
+/// Which sessions answer to which name, so that finding one costs the same among thousands.
+class NameIndex {
+public:
+  void add(const Summary& session);
+  /// Takes the summary as it was added.
+  void remove(const Summary& session);
+  /// Their identifiers, in order.
+  Words find(const std::string& name) const;
+
+private:
+  std::set<std::pair<std::string, std::string>> identifiers_by_name_;
+};
+
 /// How a request names its session.
 struct Target {
   std::optional<std::string> name;
@@ -43,7 +57,8 @@ struct Target {
   std::optional<Path> project;
 };
 
-Result<const Summary*> resolve(const Directory& directory, const Target& target);
+Result<const Summary*> resolve(const Directory& directory, const NameIndex& index,
+                               const Target& target);
 
 /// Whether showing `viewed` inside the session `viewer` would feed a session its own output.
 bool would_loop(const Directory& directory, std::string_view viewed, std::string_view viewer);

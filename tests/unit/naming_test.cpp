@@ -29,7 +29,10 @@ Summary& add(Directory& directory, const Meta& wanted, Status status = Status::r
 }
 
 std::string meant(const Directory& directory, const Target& target) {
-  const auto found = resolve(directory, target);
+  NameIndex index;
+  for (const auto& [identifier, summary] : directory)
+    index.add(summary);
+  const auto found = resolve(directory, index, target);
   return found ? (*found)->meta.session_name : found.error().message;
 }
 

@@ -9,6 +9,7 @@ add_library(
   tmux/language.cpp
   tmux/look.cpp
   tmux/server.cpp
+  tmux/succession.cpp
   tmux/tmux_transport.cpp)
 target_link_libraries(detach_transports PUBLIC detach_core)
 

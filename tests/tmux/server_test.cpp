@@ -102,9 +102,9 @@ TEST_CASE(
   const int earlier = parse_number<int>(clients()).value();
   send_signal(earlier, SIGSTOP);
   kill_process(box.daemon_pid());
-  box.ok({"run", "job", "hello"});
-  CHECK_FALSE(is_running(earlier));
-  CHECK(parse_number<int>(clients()));
+  CHECK(box.record("job").text("health_reason") == "healthy");
+  CHECK(ends(earlier));
+  CHECK(eventually([&] { return parse_number<int>(clients()).value_or(earlier) != earlier; }));
 }
 
 TEST_CASE("a pane outlasts its program, until the session is resumed or deleted") {

@@ -21,24 +21,27 @@ Failure lost() {
 
 } // namespace
 
-Result<std::shared_ptr<Control>> Control::open(const os::Command& client,
-                                               std::function<void()> on_change) {
+Result<std::shared_ptr<Control>> Control::open(Spawn spawn, std::function<void()> on_change) {
   auto control = std::make_shared<Control>();
   auto [commands, their_input] = TRY(os::socket_pair());
   auto [answers, their_output] = TRY(os::socket_pair());
   control->wake_ = TRY(os::make_pipe());
   fcntl(control->wake_.writer.get(), F_SETFL, O_NONBLOCK);
-  // The server keeps a client for ever if it cannot write its last line to it. So the client gets
-  // our end of its output too, which then stays open when this process dies.
-  control->pid_ =
-      TRY(os::spawn(client, {their_input.get(), their_output.get(), -1, answers.get()}));
   control->commands_ = Channel{std::move(commands)};
   control->answers_ = Channel{std::move(answers)};
   // The thread keeps the object for as long as the client lives.
-  std::thread{[control, on_change = std::move(on_change)] {
+  const auto run = [control, spawn = std::move(spawn),
+                    on_change = std::move(on_change)](os::Fd input, os::Fd output) {
+    // The server keeps a client for ever if it cannot write its last line to it. So the client gets
+    // our end of its output too, which then stays open when this process dies.
+    const auto pid = spawn({input.get(), output.get(), -1, control->answers_.fd()});
+    input = {};
+    output = {};
     control->serve(on_change);
-    os::reap(control->pid_);
-  }}.detach();
+    if (pid)
+      os::reap(*pid);
+  };
+  std::thread{run, std::move(their_input), std::move(their_output)}.detach();
   return control;
 }
 

@@ -16,11 +16,12 @@ class Control {
 public:
   using Reply = std::function<void(Result<Words>)>;
 
-  /// `on_change` is called for each notification, and when a link that had worked is lost.
-  static Result<std::shared_ptr<Control>> open(const os::Command& client,
-                                               std::function<void()> on_change);
+  /// Starts the client with those descriptors, and gives its pid. It may block.
+  using Spawn = std::function<Result<int>(const std::vector<int>&)>;
 
-  int pid() const { return pid_; }
+  /// `on_change` is called for each notification, and when a link that had worked is lost.
+  static Result<std::shared_ptr<Control>> open(Spawn spawn, std::function<void()> on_change);
+
   bool is_open();
   /// `reply` gets what the commands of that line printed, or the first error. It never blocks.
   void post(std::string_view line, Reply reply = {});
@@ -34,7 +35,6 @@ private:
   bool take(const std::string& line);
   void answer(Result<Words> outcome);
 
-  int pid_ = 0;
   os::Pipe wake_;
   std::mutex mutex_;
   Channel commands_;

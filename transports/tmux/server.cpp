@@ -3,11 +3,10 @@
 #include "core/json_fields.hpp"
 #include "core/os/socket.hpp"
 #include "transports/tmux/look.hpp"
+#include "transports/tmux/succession.hpp"
 
 #include <algorithm>
-#include <csignal>
 
-#include <poll.h>
 #include <unistd.h>
 
 namespace detach::tmux {
@@ -40,15 +39,6 @@ std::string as_pattern(const Path& file) {
   for (const char byte : file.native())
     pattern.append(std::string_view{"*?[\\"}.contains(byte) ? "\\" : "").push_back(byte);
   return pattern;
-}
-
-/// tmux up to 3.6 crashes if a client leaves while one in control mode is introducing itself
-/// (github.com/tmux/tmux/pull/4980), and that of a supervisor that has just died is about to leave.
-void end_earlier_client(const Path& record) {
-  const auto id = json::parse<os::ProcessId>(os::read_file(record).value_or(""));
-  if (const auto earlier = id ? os::open_process(*id) : os::Fd{};
-      earlier && os::signal_process(*id, SIGKILL))
-    os::wait_for(earlier.get(), POLLIN, after(1s));
 }
 
 } // namespace
@@ -106,11 +96,10 @@ Result<> Server::connect(const Path& program, bool may_start) {
   if (!may_start)
     arguments.insert(arguments.begin(), "-N");
   const std::scoped_lock lock{mutex_};
-  const auto client_record = paths_.run() / "tmux-client.json";
-  end_earlier_client(client_record);
-  control_ = TRY(Control::open(client(program, arguments), [this] { refresh({}); }));
-  if (const auto own = os::find_process(control_->pid()))
-    best_effort(os::replace_file(client_record, json::dump(own->id), os::Durability::until_reboot));
+  const auto spawn = std::bind_front(
+      spawn_successor, client(program, arguments), paths_.run() / "tmux-client.json",
+      may_start ? std::nullopt : std::optional{client(program, {"-N", "list-clients"})});
+  control_ = TRY(Control::open(spawn, [this] { refresh({}); }));
   apply_settings();
   return {};
 }

@@ -57,8 +57,9 @@ Result<Path> ensure_worktree(const Path& project, const std::string& branch,
   // git makes a branch that only a remote has track that one.
   const bool is_known = git({"show-ref", "--verify", "refs/heads/" + branch}) ||
                         !TRY(git({"for-each-ref", "refs/remotes/*/" + branch})).empty();
-  TRY(git(is_known ? Words{"worktree", "add", folder, branch}
-                   : Words{"worktree", "add", "-b", branch, folder}));
+  TRY(within(fmt::format("cannot make a worktree for '{}'", branch),
+             git(is_known ? Words{"worktree", "add", folder, branch}
+                          : Words{"worktree", "add", "-b", branch, folder})));
   return folder;
 }
 

@@ -48,8 +48,7 @@ Result<> add_member(const Archive& writer, const Path& name, const Source& sourc
   return {};
 }
 
-Result<> write_members(const Path& file, const std::vector<Member>& members) {
-  auto output = TRY(os::open_file(file, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW));
+Result<> write_members(os::Fd& output, const std::vector<Member>& members) {
   const Archive writer{archive_write_new(), archive_free};
   // GNU's format takes a name of any length as the bytes that it is.
   archive_write_set_format_gnutar(writer.get());
@@ -86,8 +85,7 @@ Result<Path> checked_name(archive_entry* entry) {
   return name;
 }
 
-Result<> read_members(const Path& file, const Visit& visit) {
-  const auto input = TRY(os::open_file(file, O_RDONLY | O_NONBLOCK));
+Result<> read_members(const os::Fd& input, const Visit& visit) {
   const Archive reader{archive_read_new(), archive_free};
   archive_read_support_format_tar(reader.get());
   archive_read_support_filter_zstd(reader.get());
@@ -117,11 +115,13 @@ Result<> read_members(const Path& file, const Visit& visit) {
 } // namespace
 
 Result<> write_archive(const Path& file, const std::vector<Member>& members) {
-  return within(file.native(), write_members(file, members));
+  auto output = TRY(os::open_file(file, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW));
+  return within(file.native(), write_members(output, members));
 }
 
 Result<> read_archive(const Path& file, const Visit& visit) {
-  return within(file.native(), read_members(file, visit));
+  const auto input = TRY(os::open_file(file, O_RDONLY | O_NONBLOCK));
+  return within(file.native(), read_members(input, visit));
 }
 
 bool stays_inside(const Path& relative) {

@@ -22,6 +22,9 @@ TEST_CASE("an export carries a conversation to another home and project") {
     here.ok({"ask", "job", "one @files @subagent"});
     here.ok({"export", "job", file});
     CHECK(here.refused({"export", "job", file}) == Containing{"exists"});
+    CHECK(occurrences(here.refused({"export", "job", "/no/such/file"}), "/no/such") == 1);
+    CHECK(occurrences(there.refused({"import", "/no/such/file", "--project", "."}), "/no/such") ==
+          1);
 
     CHECK(there.ok({"import", file, "--project", "."}) == Containing{"detach resume"});
     CHECK(there.record("job").text("effective_status") == "stopped");

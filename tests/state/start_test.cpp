@@ -156,7 +156,9 @@ TEST_CASE("--worktree gives a parallel agent a checkout of its own") {
   box.start_agent("claude", "again", {"--worktree", "fix/login"});
   CHECK(box.record("again").text("project_dir") == worktree.native());
   // Not the branch "fix/login", and git keeps no branch beside a folder of branches.
-  CHECK(box.refused({"codex", "-d", "--worktree", "fix"}) == Containing{"fix/login"});
+  const auto refusal = box.refused({"codex", "-d", "--worktree", "fix"});
+  CHECK(refusal == Containing{"cannot make a worktree for 'fix'"});
+  CHECK(refusal == Containing{"fix/login"});
   for (const auto* branch : {"a..b", "--force", "$(touch x) y"})
     CHECK(box.refused({"codex", "-d", fmt::format("--worktree={}", branch)}) ==
           Containing{"not a valid branch name"});

@@ -15,7 +15,7 @@ def drain(kind: str, workload: Callable[[], bytes], attached: bool) -> Row:
     cost = Figure(title, "CPU ms per MB")
 
     def measure(subject: Subject, scale: Scale) -> Samples:
-        data = workload() * scale(50_000_000 // len(workload()))
+        data = workload() * scale(20_000_000 // len(workload()))
         writer = Writer(data)
         if attached:
             terminal = subject.open("s", writer.program)
@@ -32,7 +32,8 @@ def drain(kind: str, workload: Callable[[], bytes], attached: bool) -> Row:
         if pids:
             yield cost, (processes.cpu_seconds(pids) - cpu_before) * 1e9 / len(data)
 
-    return Row(f"{'attached' if attached else 'detached'}-{kind}", measure)
+    # Many short turns, so that a change in the machine's speed meets every subject alike.
+    return Row(f"{'attached' if attached else 'detached'}-{kind}", measure, rounds=15)
 
 
 ROWS = [

@@ -88,6 +88,17 @@ TEST_CASE("the screen comes ahead of a long history, and leaves no trace in it" 
   CHECK(received.find("mark") < received.find("1000000"));
 }
 
+TEST_CASE("a viewer too narrow for the screen gets a long history once too" * native_only()) {
+  Sandbox box;
+  App app{box, "app", {"--size", "120x24"}};
+  const auto filler = std::string(100, '.');
+  app.print(numbered(1000, 2000, filler + "\r\n"));
+  app.settle("mark");
+  const auto viewer = app.attach({.size{80, 24}}, {"--read-only"});
+  const auto lines = numbered(1000, 2000, filler + "\n");
+  CHECK(eventually([&] { return trim(viewer.history()) == lines + "mark"; }));
+}
+
 TEST_CASE("output reaches an attached terminal byte for byte" * native_only()) {
   Sandbox box;
   App app{box};

@@ -97,7 +97,9 @@ void Viewers::paint(Viewer& viewer, bool first_time) {
   if (!first_time)
     viewer.queue(FrameKind::resync);
   const auto size = viewer.request.size;
+  // In a narrower terminal its rows would wrap, and push the first ones into the scrollback.
   const bool previews = first_time && viewer.request.replay && viewer.request.preview &&
+                        size.columns >= terminal_.size().columns &&
                         terminal_.history_bytes() > preview_history_bytes;
   if (previews) {
     viewer.queue(FrameKind::output, terminal_.preview(size.rows));

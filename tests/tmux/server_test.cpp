@@ -1,5 +1,6 @@
 // The private server, its panes, and who owns them.
 #include "tests/tmux/tmux_sandbox.hpp"
+#include "transports/tmux/control.hpp"
 #include "transports/tmux/language.hpp"
 
 namespace detach::test {
@@ -11,6 +12,14 @@ TEST_CASE("tmux's version is read as its releases print it") {
     CHECK_MESSAGE(tmux::check_version(good), good);
   for (const auto* bad : {"tmux 3.2a", "tmux 2.9", "", "not tmux"})
     CHECK_FALSE_MESSAGE(tmux::check_version(bad), bad);
+}
+
+TEST_CASE("a control client that cannot be started says why") {
+  const auto spawn = [](const auto&) { return Result<int>{fail(Code::failed, "no processes")}; };
+  const auto control = tmux::Control::open(spawn, [] {}).value();
+  // The first may be asked before the failure is known; the second is asked after.
+  for (const auto* line : {"start-server", "list-panes"})
+    CHECK(control->run(line).error().message == "no processes");
 }
 
 TEST_CASE("a missing or old tmux is named, and leaves no session") {

@@ -15,10 +15,6 @@ namespace {
 constexpr std::string_view end_mark = "end-of-answer";
 constexpr Duration answer_time = 10s;
 
-Failure lost() {
-  return fail(Code::disconnected, "the tmux server has gone");
-}
-
 } // namespace
 
 Result<std::shared_ptr<Control>> Control::open(Spawn spawn, std::function<void()> on_change) {
@@ -35,6 +31,8 @@ Result<std::shared_ptr<Control>> Control::open(Spawn spawn, std::function<void()
     // The server keeps a client for ever if it cannot write its last line to it. So the client gets
     // our end of its output too, which then stays open when this process dies.
     const auto pid = spawn({input.get(), output.get(), -1, control->answers_.fd()});
+    if (!pid)
+      control->why_closed_ = Failure{pid.error()};
     input = {};
     output = {};
     control->serve(on_change);
@@ -58,7 +56,7 @@ void Control::post(std::string_view line, Reply reply) {
     return;
   }
   if (reply)
-    reply(lost());
+    reply(why_closed_);
 }
 
 Result<Words> Control::run(std::string_view line) {
@@ -84,7 +82,7 @@ void Control::serve(const std::function<void()>& on_change) {
   lock.unlock();
   for (const auto& reply : unanswered)
     if (reply)
-      reply(lost());
+      reply(why_closed_);
   if (has_answered_)
     on_change();
 }

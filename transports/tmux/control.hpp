@@ -39,6 +39,8 @@ private:
   std::mutex mutex_;
   Channel commands_;
   std::deque<Reply> waiting_;
+  /// Read only once `commands_` is closed, and set only before.
+  Failure why_closed_ = fail(Code::disconnected, "the tmux server has gone");
 
   // The reading thread's own.
   Channel answers_;

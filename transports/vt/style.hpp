@@ -38,12 +38,6 @@ struct Style {
   std::uint16_t underline = 0;
 
   bool operator==(const Style&) const = default;
-
-  Style without_link() const {
-    Style style = *this;
-    style.link = 0;
-    return style;
-  }
 };
 
 inline constexpr Style plain_style;

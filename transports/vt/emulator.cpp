@@ -14,8 +14,8 @@ void Emulator::apply(const Token& token, const Csi& csi) {
   case Token::Kind::text:
     print_text(token.bytes);
     return;
-  case Token::Kind::character:
-    repeatable_ = screen_.print(token.code) ? token.code : 0;
+  case Token::Kind::characters:
+    repeatable_ = screen_.print(token.codes) ? token.codes.back() : 0;
     return;
   case Token::Kind::control:
     control(token.bytes[0]);
@@ -49,7 +49,7 @@ void Emulator::print_text(std::string_view text) {
   }
   for (const char byte : text) {
     repeatable_ = line_drawing(byte);
-    screen_.print(repeatable_);
+    screen_.print({&repeatable_, 1});
   }
 }
 

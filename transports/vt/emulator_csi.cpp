@@ -220,12 +220,7 @@ void Emulator::repeat(int count) {
   if (!can_repeat())
     return;
   count = std::min({count, limits::repeats, limits::repeated_rows * screen_.size().columns});
-  if (repeatable_ < 0x80) {
-    screen_.print_ascii(std::string(count, static_cast<char>(repeatable_)));
-    return;
-  }
-  for (int i = 0; i < count; ++i)
-    screen_.print(repeatable_);
+  screen_.print(std::u32string(count, repeatable_));
 }
 
 } // namespace detach::vt

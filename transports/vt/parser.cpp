@@ -51,7 +51,7 @@ Token Parser::next(std::string_view& input) {
     if (byte == escape)
       return start_sequence(input);
     if (in_range(byte, 0x80, 0xff))
-      return start_character(input);
+      return start_characters(input);
     return {.kind = Kind::control, .bytes = take(input, 1)};
   }
   switch (state_) {
@@ -73,12 +73,21 @@ void Parser::trim() {
     held_.shrink_to_fit();
 }
 
-Token Parser::start_character(std::string_view& input) {
-  const Decoded decoded = decode_utf8(input);
-  if (decoded.status == Decoded::Status::valid || !in_range(input[0], 0xc2, 0xf4))
-    return {Kind::character, decoded.code, take(input, decoded.length)};
-  begin(State::character, take(input, decoded.length));
-  return {};
+Token Parser::start_characters(std::string_view& input) {
+  std::size_t count = 0;
+  std::string_view rest = input;
+  while (count < codes_.size() && !rest.empty() && in_range(rest[0], 0x80, 0xff)) {
+    const Decoded decoded = decode_utf8(rest);
+    if (decoded.status != Decoded::Status::valid && in_range(rest[0], 0xc2, 0xf4)) {
+      if (count > 0)
+        break;
+      begin(State::character, take(input, decoded.length));
+      return {};
+    }
+    codes_[count++] = decoded.code;
+    rest.remove_prefix(decoded.length);
+  }
+  return {Kind::characters, take(input, input.size() - rest.size()), {codes_.data(), count}};
 }
 
 Token Parser::continue_character(std::string_view& input) {
@@ -95,7 +104,8 @@ Token Parser::continue_character(std::string_view& input) {
   if (decoded.status == Decoded::Status::unfinished)
     return {};
   state_ = State::ground;
-  return {Kind::character, decoded.code, held_};
+  codes_[0] = decoded.code;
+  return {Kind::characters, held_, {codes_.data(), 1}};
 }
 
 Token Parser::start_sequence(std::string_view& input) {

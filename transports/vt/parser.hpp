@@ -14,9 +14,9 @@ namespace detach::vt {
 
 struct Token {
   enum class Kind : std::uint8_t {
-    none,      ///< Bytes were held back or dropped.
-    text,      ///< A run of printable ASCII.
-    character, ///< Any other character, in `code`.
+    none,       ///< Bytes were held back or dropped.
+    text,       ///< A run of printable ASCII.
+    characters, ///< A run of other characters, in `codes`.
     control,
     escape,
     csi,    ///< Parsed in `Parser::csi()`.
@@ -24,9 +24,9 @@ struct Token {
   };
 
   Kind kind = Kind::none;
-  char32_t code = 0;
-  /// Valid until the next call to the parser.
+  /// Both are valid until the next call to the parser.
   std::string_view bytes;
+  std::u32string_view codes;
 };
 
 class Parser {
@@ -44,7 +44,7 @@ public:
 private:
   enum class State : std::uint8_t { ground, character, escape, csi, string, string_escape };
 
-  Token start_character(std::string_view& input);
+  Token start_characters(std::string_view& input);
   Token start_sequence(std::string_view& input);
   Token continue_character(std::string_view& input);
   Token continue_sequence(std::string_view& input);
@@ -60,6 +60,7 @@ private:
   bool bell_ends_string_ = false;
   std::string held_;
   Csi csi_;
+  std::array<char32_t, 64> codes_{};
 };
 
 } // namespace detach::vt

@@ -86,17 +86,20 @@ void Row::write_ascii(int column, std::string_view text, const Style& style) {
     *cell++ = bits | byte;
 }
 
-void Row::write(int column, char32_t code, int width, const Style& style) {
-  open(column, column + width);
+void Row::write(int column, std::u32string_view codes, int width, const Style& style) {
+  open(column, column + static_cast<int>(codes.size()) * width);
   const Cell bits = style_bits(style);
-  cells_[column] = bits | code;
-  if (width == 2)
-    cells_[column + 1] = bits | tail_code;
+  Cell* cell = &cells_[column];
+  for (const char32_t code : codes) {
+    *cell++ = bits | code;
+    if (width == 2)
+      *cell++ = bits | tail_code;
+  }
 }
 
 void Row::write_grapheme(int column, std::string_view grapheme, int width, const Style& style) {
   const Decoded base = decode_utf8(grapheme);
-  write(column, base.code, width, style);
+  write(column, {&base.code, 1}, width, style);
   if (base.length == grapheme.size())
     return;
   cells_[column] = (cells_[column] & ~code_mask) | (first_grapheme_code + graphemes_.size());

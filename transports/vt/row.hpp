@@ -46,7 +46,7 @@ public:
 
   // What is written must fit in the row.
   void write_ascii(int column, std::string_view text, const Style& style);
-  void write(int column, char32_t code, int width, const Style& style);
+  void write(int column, std::u32string_view codes, int width, const Style& style);
   void write_grapheme(int column, std::string_view grapheme, int width, const Style& style);
   /// Brings the cells before `column` into being.
   void pad_to(int column);

@@ -57,8 +57,8 @@ public:
   }
 
   void print_ascii(std::string_view text);
-  /// Gives false if the character did not get a cell of its own.
-  bool print(char32_t code);
+  /// Gives false if the last character did not get a cell of its own.
+  bool print(std::u32string_view codes);
 
   /// Stays on the screen, and in origin mode inside the region.
   void move_to(int row, int column);
@@ -98,6 +98,7 @@ private:
   Row& cursor_row() { return grid()[cursor_.row]; }
   Color background() const { return cursor_.pen.background; }
 
+  void place(std::u32string_view codes, int width);
   void make_room(int width);
   void advance(int width);
   void wrap();

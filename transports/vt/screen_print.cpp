@@ -17,19 +17,35 @@ void Screen::print_ascii(std::string_view text) {
   }
 }
 
-bool Screen::print(char32_t code) {
-  if (is_control(code))
-    return false;
-  const CharacterShape shape = shape_of(code);
-  if ((shape.may_join && join(code, shape.width)) || shape.width == 0)
-    return false;
-  const int width = std::min(shape.width, size_.columns);
-  make_room(width);
-  if (modes[Mode::insert])
-    cursor_row().insert_blanks(cursor_.column, width, background());
-  cursor_row().write(cursor_.column, code, width, cursor_.pen);
-  advance(width);
-  return true;
+bool Screen::print(std::u32string_view codes) {
+  bool has_cell = false;
+  for (std::size_t count = 0; !codes.empty(); codes.remove_prefix(count)) {
+    const CharacterShape shape = shape_of(codes[0]);
+    has_cell = !is_control(codes[0]) && !(shape.may_join && join(codes[0], shape.width)) &&
+               shape.width > 0;
+    count = 1;
+    if (!has_cell)
+      continue;
+    // Rules and CJK text are long runs of one width, which go into the row together.
+    while (count < codes.size() && shape_of(codes[count]) == CharacterShape{.width = shape.width})
+      count = std::min(codes.find_first_not_of(codes[count], count), codes.size());
+    place(codes.substr(0, count), std::min(shape.width, size_.columns));
+  }
+  return has_cell;
+}
+
+/// Gives each character `width` cells.
+void Screen::place(std::u32string_view codes, int width) {
+  while (!codes.empty()) {
+    make_room(width);
+    const std::u32string_view part = codes.substr(0, (size_.columns - cursor_.column) / width);
+    const int cells = static_cast<int>(part.size()) * width;
+    if (modes[Mode::insert])
+      cursor_row().insert_blanks(cursor_.column, cells, background());
+    cursor_row().write(cursor_.column, part, width, cursor_.pen);
+    advance(cells);
+    codes.remove_prefix(part.size());
+  }
 }
 
 /// Moves the cursor to where `width` cells fit.

@@ -59,6 +59,8 @@ struct CharacterShape {
   int width = 1;
   /// False for the many characters that always begin a grapheme.
   bool may_join = false;
+
+  bool operator==(const CharacterShape&) const = default;
 };
 
 CharacterShape shape_of(char32_t code);

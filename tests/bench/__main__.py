@@ -4,10 +4,12 @@ Each row_*.py beside this file lists its benchmarks in ROWS; a new file needs no
 """
 
 import argparse
+import contextlib
 import importlib
-import statistics
+import os
 import sys
-from collections import defaultdict
+from collections import defaultdict, deque
+from collections.abc import Iterator
 from pathlib import Path
 
 import processes
@@ -40,15 +42,29 @@ def verdict(figure: Figure, medians: dict[str, float]) -> str:
     return f"{value:.2f} {unit}; target {bound} {figure.target:g}: {'met' if met else 'MISSED'}"
 
 
+def take_turns(
+    row: Row, subjects: list[Subject], scale: Scale
+) -> Iterator[tuple[Subject, Figure, float]]:
+    with contextlib.ExitStack() as homes:
+        for subject in subjects:
+            homes.enter_context(subject.fresh())
+        queue = deque((subject, row.measure(subject, scale)) for subject in subjects)
+        while queue:
+            subject, samples = queue.popleft()
+            os.chdir(subject.home)
+            if sample := next(samples, None):
+                yield subject, *sample
+                queue.append((subject, samples))
+
+
 def run(row: Row, subjects: list[Subject], scale: Scale, rounds: int) -> None:
     samples: dict[Figure, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for _ in range(rounds):
-        for subject in filter(row.suits, subjects):
-            with subject.fresh():
-                for figure, value in row.measure(subject, scale):
-                    samples[figure][subject.name].append(value)
+    suited = list(filter(row.suits, subjects))
+    for group in ([suited] if row.side_by_side else [[subject] for subject in suited]) * rounds:
+        for subject, figure, value in take_turns(row, group, scale):
+            samples[figure][subject.name].append(value)
     for figure, by_subject in samples.items():
-        medians = {name: statistics.median(values) for name, values in by_subject.items()}
+        medians = {name: figure.summary(values) for name, values in by_subject.items()}
         print(f"{figure.title} ({figure.unit})")
         print("   ", " | ".join(f"{name} {median:,.1f}" for name, median in medians.items()))
         if judgement := verdict(figure, medians):

@@ -1,5 +1,6 @@
 """What a benchmark is made of."""
 
+import statistics
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -17,6 +18,7 @@ class Figure:
     target: float | None = None
     against: str = ""
     higher_is_better: bool = False
+    summary: Callable[[list[float]], float] = statistics.median
 
 
 @dataclass(frozen=True)
@@ -37,3 +39,6 @@ class Row:
     measure: Callable[[Subject, Scale], Samples]
     suits: Callable[[Subject], bool] = lambda _: True
     rounds: int = 5
+    # The subjects run together and take turns sample by sample. A short wait depends so much on
+    # the machine's state that only neighbours in time can be compared.
+    side_by_side: bool = False

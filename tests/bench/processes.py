@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import glob
 import os
 import signal
 from collections.abc import Iterable
@@ -24,7 +25,8 @@ def read(file: Path) -> str:
 
 
 def of_threads(pids: Iterable[int], name: str) -> list[str]:
-    return [read(file) for pid in pids for file in Path(f"/proc/{pid}/task").glob(f"*/{name}")]
+    # Unlike Path.glob, this passes over a process that ends meanwhile.
+    return [read(Path(file)) for pid in pids for file in glob.glob(f"/proc/{pid}/task/*/{name}")]
 
 
 def descendants() -> list[int]:

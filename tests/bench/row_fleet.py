@@ -68,7 +68,7 @@ def growth(kind: str, program: list[str], most: int) -> Row:
 
 ROWS = [
     Row("idle", idle, keeps_history, rounds=1),
-    Row("commands", commands, lambda subject: isinstance(subject, Multiplexer)),
+    Row("commands", commands, lambda subject: isinstance(subject, Multiplexer), side_by_side=True),
     growth("live", IDLE, 1000),
     growth("finished", ["true"], 10_000),
 ]

@@ -4,6 +4,7 @@ import os
 import signal
 import statistics
 import time
+from collections.abc import Iterator
 
 from model import BEST_PEER, Figure, Row, Samples, Scale
 from subjects import Detach, Subject, keeps_history
@@ -11,29 +12,33 @@ from terminal import Terminal
 from workloads import END, fill_sessions
 
 ECHO = Figure("key to echo, median", "µs", 1.1, BEST_PEER)
-SLOW_ECHO = Figure("key to echo, 99th percentile", "µs")
+SLOW_ECHO = Figure(
+    "key to echo, 99th percentile",
+    "µs",
+    summary=lambda times: statistics.quantiles(times, n=100, method="inclusive")[-1],
+)
 FIRST_SCREEN = Figure("attach to first full screen", "ms", 1, "tmux")
 WHOLE_HISTORY = Figure("attach until the terminal has the history too", "ms")
 
 
-def echo_times(terminal: Terminal, count: int) -> list[float]:
+def echo_times(terminal: Terminal, count: int) -> Iterator[float]:
     terminal.settle()
-    times = []
     for _ in range(count + 1):
         start = time.perf_counter()
         terminal.master.write(b"_")
         terminal.read_until(b"_")
-        times.append((time.perf_counter() - start) * 1e6)
+        elapsed = time.perf_counter() - start
         # As between keystrokes, everything goes back to sleep.
         while terminal.read(0.005):
             pass
-    return times
+        yield elapsed * 1e6
 
 
 def echo(subject: Subject, scale: Scale) -> Samples:
-    times = echo_times(subject.open("s", ["sh", "-c", "stty raw -echo; exec cat"]), scale(500))
-    yield ECHO, statistics.median(times)
-    yield SLOW_ECHO, statistics.quantiles(times, n=100, method="inclusive")[-1]
+    terminal = subject.open("s", ["sh", "-c", "stty raw -echo; exec cat"])
+    for elapsed in echo_times(terminal, scale(500)):
+        yield ECHO, elapsed
+        yield SLOW_ECHO, elapsed
 
 
 def attach(subject: Subject, scale: Scale) -> Samples:
@@ -42,14 +47,18 @@ def attach(subject: Subject, scale: Scale) -> Samples:
         start = time.perf_counter()
         terminal = subject.attach("s0")
         terminal.read_until(END)
-        yield FIRST_SCREEN, (time.perf_counter() - start) * 1e3
+        samples = [(FIRST_SCREEN, (time.perf_counter() - start) * 1e3)]
         if isinstance(subject, Detach):
             # It alone fills the terminal's scrollback, after which it draws the screen again.
             terminal.read_until(END)
-            yield WHOLE_HISTORY, (time.perf_counter() - start) * 1e3
+            samples.append((WHOLE_HISTORY, (time.perf_counter() - start) * 1e3))
         terminal.settle()
         os.kill(terminal.pid, signal.SIGHUP)
         terminal.settle()
+        yield from samples
 
 
-ROWS = [Row("echo", echo), Row("attach", attach, keeps_history, rounds=2)]
+ROWS = [
+    Row("echo", echo, side_by_side=True),
+    Row("attach", attach, keeps_history, rounds=4, side_by_side=True),
+]

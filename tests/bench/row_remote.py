@@ -3,7 +3,6 @@
 import os
 import shlex
 import socket
-import statistics
 import subprocess
 import time
 from pathlib import Path
@@ -73,10 +72,16 @@ def remote_echo(subject: Subject, scale: Scale) -> Samples:
         assert isinstance(subject, Detach)
         terminal = Terminal([subject.program, "--host", "box", "attach", "s"], subject.environment)
     terminal.read_until(b"ready")
-    yield ECHO, statistics.median(echo_times(terminal, scale(300)))
+    for elapsed in echo_times(terminal, scale(300)):
+        yield ECHO, elapsed
 
 
 ROWS = [
     Row("remote-list", remote_list, lambda subject: isinstance(subject, Detach), rounds=2),
-    Row("remote-echo", remote_echo, lambda subject: isinstance(subject, (Detach, Tmux))),
+    Row(
+        "remote-echo",
+        remote_echo,
+        lambda subject: isinstance(subject, (Detach, Tmux)),
+        side_by_side=True,
+    ),
 ]

@@ -111,7 +111,7 @@ TEST_CASE_FIXTURE(Lent, "the shell of a suspended client gets what is typed") {
 
 TEST_CASE_FIXTURE(Lent,
                   "nothing is lost or reordered while the terminal changes hands" * native_only()) {
-  std::minstd_rand random{1};
+  std::minstd_rand random{1}; // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   std::string typed = app.input();
   int lines = 0;
   app.print("\r\n");

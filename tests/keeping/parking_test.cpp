@@ -47,6 +47,8 @@ TEST_CASE("attach wakes a parked agent, also after a reboot, and stop ends one")
   Terminal terminal{box, {"detach", "attach", "job"}};
   CHECK(strings_in(box.launch(2)["earlier_prompts"]) == Words{"one"});
   box.await_state("job", "idle");
+  // Until the client has the terminal, the kernel turns Enter into a line feed.
+  REQUIRE(terminal.shows("? for shortcuts"));
   terminal.type("two\r");
   REQUIRE(terminal.shows("ACK two"));
   box.await_state("job", "idle");

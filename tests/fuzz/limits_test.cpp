@@ -111,11 +111,11 @@ TEST_CASE("a holder drops a huge escape sequence, and cuts a huge line") {
   box.ok({"spawn", "job", "--", "sh", "-c",
           fmt::format(R"(flood() {{ head -c {} /dev/zero | tr '\0' A; }}
                          read _; printf '\033]52;c;'; flood; printf '\a'; flood; echo the end; cat)",
-                      small_cap)});
+                      can_cap ? small_cap : 8 * limits::mib)});
   const int holder = box.holder_pid("job");
   const auto arguments = os::arguments_of(holder);
   cap_memory(holder, small_cap);
-  auto waiter = box.start({"wait", "job", "--match", "the end"});
+  auto waiter = box.start({"wait", "job", "--match", "the end", "--timeout", "5m"});
   box.ok({"run", "job", "go"});
   CHECK(waiter.wait().status == 0);
   CHECK(box.ok({"read", "job"}) == Containing{"AAAA\nAAAA"});

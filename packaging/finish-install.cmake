@@ -17,6 +17,10 @@ function(generated file)
   set(CMAKE_INSTALL_MANIFEST_FILES "${CMAKE_INSTALL_MANIFEST_FILES}" PARENT_SCOPE)
 endfunction()
 
+# The programs of a cross build cannot run here, so scripts/pack names one that can.
+if(NOT "$ENV{DETACH_NATIVE}" STREQUAL "")
+  set(detach "$ENV{DETACH_NATIVE}")
+endif()
 macro(write_manual page)
   execute_process(COMMAND "${detach}" __manual ${ARGN} COMMAND_ERROR_IS_FATAL ANY
                   OUTPUT_FILE "${prefix}/share/man/man1/${page}")

@@ -32,5 +32,6 @@ set(CPACK_PRE_BUILD_SCRIPTS ${PROJECT_SOURCE_DIR}/packaging/mark-packaged.cmake)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION utils)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libsystemd0) # It is loaded at run time, if it is there.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "git, openssh-client, tmux (>= 3.3)")
 include(CPack)

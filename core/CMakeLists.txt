@@ -21,12 +21,14 @@ add_core_part(protocol store)
 add_core_part(git session)
 add_core_part(tabs session)
 
+# tomcrypt.h defines macros with common names.
+set_source_files_properties(base/encoding.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(detach_base PUBLIC ${PROJECT_BINARY_DIR}/generated)
 target_include_directories(detach_base SYSTEM PRIVATE ${TOML_HEADERS})
 target_link_libraries(
   detach_base
   PUBLIC fmt::fmt
-  PRIVATE nlohmann_json::nlohmann_json simdjson::simdjson ${nettle_library} ${re2_library}
+  PRIVATE nlohmann_json::nlohmann_json simdjson::simdjson ${tomcrypt_library} ${re2_library}
           ${utf8proc_library})
 
 target_link_libraries(detach_store PRIVATE ${zstd_library})

@@ -31,7 +31,7 @@ std::pair<PowerState, std::optional<std::string>> judge_state(const Situation& s
   if (situation.mode == PowerMode::off)
     return {PowerState::allowed, "turned off in the config"};
   if (!grant.reachable)
-    return {PowerState::unavailable, std::string{no_sleep_service}};
+    return {PowerState::unavailable, grant.absence.value_or(std::string{no_sleep_service})};
   if (is_low(situation.readings))
     return {PowerState::low_battery, {}};
   if (situation.too_hot)

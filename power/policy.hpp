@@ -55,6 +55,8 @@ struct Grant {
   bool lid = false;
   /// Why the last attempt to take the locks fell short.
   std::optional<std::string> obstacle;
+  /// Why the service is not reachable, if that is other than `no_sleep_service`.
+  std::optional<std::string> absence;
 };
 
 struct Situation {

@@ -58,6 +58,8 @@ struct SleepReply {
   /// It may be there although the service is not, whose arrival it will then announce.
   std::unique_ptr<Announcements> announcements;
   bool reachable = false;
+  /// Why it is not reachable, if that is other than `no_sleep_service`.
+  std::optional<std::string> absence;
   std::optional<Protection> protection;
   /// While these are held, the machine waits before it sleeps or shuts down.
   Lock sleep_delay;

@@ -8,8 +8,8 @@ node_prefix=$root/build/node
 
 build_packages=(
   g++ cmake ninja-build ccache pkgconf libarchive-dev libcaf-dev libfmt-dev libncurses-dev
-  libre2-dev libsimdjson-dev libsqlite3-dev libsystemd-dev libtomlplusplus-dev libutf8proc-dev
-  libuv1-dev libxxhash-dev libzstd-dev nettle-dev nlohmann-json3-dev
+  libre2-dev libsimdjson-dev libsqlite3-dev libtomcrypt-dev libtomlplusplus-dev libutf8proc-dev
+  libuv1-dev libxxhash-dev libzstd-dev nlohmann-json3-dev
 )
 
 xterm_packages=(@xterm/headless@6.0.0 @xterm/addon-unicode-graphemes@0.4.0)

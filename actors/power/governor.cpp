@@ -32,6 +32,7 @@ power::Situation Governor::situation() const {
   if (protection_ && !locks_are_stale_)
     grant = {reachable_, static_cast<bool>(protection_->sleep), static_cast<bool>(protection_->lid),
              protection_->obstacle};
+  grant.absence = absence_;
   return {demand_.mode, demand_.leases, readings_, heat_.is_hot(), std::move(grant)};
 }
 
@@ -90,6 +91,7 @@ void Governor::take_readings(const power::Readings& readings) {
 
 void Governor::take_reply(power::SleepReply reply) {
   reachable_ = reply.reachable;
+  absence_ = std::move(reply.absence);
   if (reply.protection) {
     protection_ = std::move(reply.protection);
     retry_at_ = Clock::now() + refusal_pause;

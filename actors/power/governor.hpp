@@ -51,6 +51,7 @@ private:
   power::Readings readings_;
   power::HeatLatch heat_;
   bool reachable_ = false;
+  std::optional<std::string> absence_;
   std::optional<power::Protection> protection_;
   Delay sleep_delay_;
   Delay shutdown_delay_;

@@ -1,44 +1,53 @@
 #include "core/base/encoding.hpp"
 
 #include <fmt/format.h>
-#include <nettle/base64.h>
-#include <nettle/sha2.h>
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <cstdlib>
+
+#include <tomcrypt.h>
 
 namespace detach {
 namespace {
 
+/// LibTomCrypt aborts on a null pointer, which an empty view may hold.
 const std::uint8_t* octets(std::string_view bytes) {
-  return reinterpret_cast<const std::uint8_t*>(bytes.data());
+  return reinterpret_cast<const std::uint8_t*>(bytes.empty() ? "" : bytes.data());
+}
+
+std::uint8_t* room_in(std::string& buffer) {
+  return reinterpret_cast<std::uint8_t*>(buffer.data());
 }
 
 } // namespace
 
 std::string sha256_hex(std::string_view bytes) {
-  sha256_ctx context{};
-  sha256_init(&context);
-  sha256_update(&context, bytes.size(), octets(bytes));
-  std::array<std::uint8_t, SHA256_DIGEST_SIZE> digest{};
-  sha256_digest(&context, digest.size(), digest.data());
+  hash_state state;
+  sha256_init(&state);
+  sha256_process(&state, octets(bytes), bytes.size());
+  std::array<std::uint8_t, 32> digest{};
+  sha256_done(&state, digest.data());
   return fmt::format("{:02x}", fmt::join(digest, ""));
 }
 
 std::string to_base64(std::string_view bytes) {
-  std::string text(BASE64_ENCODE_RAW_LENGTH(bytes.size()), '\0');
-  base64_encode_raw(text.data(), bytes.size(), octets(bytes));
+  std::string text((bytes.size() + 2) / 3 * 4 + 1, '\0'); // It writes a final NUL.
+  unsigned long length = text.size();
+  base64_encode(octets(bytes), bytes.size(), room_in(text), &length);
+  text.resize(length);
   return text;
 }
 
 std::optional<std::string> from_base64(std::string_view text) {
-  base64_decode_ctx context{};
-  base64_decode_init(&context);
-  std::string bytes(BASE64_DECODE_LENGTH(text.size()), '\0');
-  auto length = bytes.size();
-  if (base64_decode_update(&context, &length, reinterpret_cast<std::uint8_t*>(bytes.data()),
-                           text.size(), text.data()) == 0)
+  // The library's lenient decoder skips any byte at all, so the strict one gets a tidied text.
+  std::string padded{text};
+  std::erase_if(padded, [](unsigned char byte) { return std::isspace(byte) != 0; });
+  padded.resize((padded.size() + 3) / 4 * 4, '=');
+  std::string bytes(padded.size() / 4 * 3, '\0');
+  unsigned long length = bytes.size();
+  if (base64_strict_decode(octets(padded), padded.size(), room_in(bytes), &length) != CRYPT_OK)
     return std::nullopt;
   bytes.resize(length);
   return bytes;

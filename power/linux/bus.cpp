@@ -9,54 +9,59 @@ Failure bus_failure(int status) {
   return fail_with({-status, std::generic_category()}, "D-Bus");
 }
 
-Code code_of(const sd_bus_error& error) {
-  const auto is = [&](const char* name) { return sd_bus_error_has_name(&error, name) != 0; };
-  if (is(SD_BUS_ERROR_ACCESS_DENIED) || is(SD_BUS_ERROR_INTERACTIVE_AUTHORIZATION_REQUIRED))
+Code code_of(const Libsystemd::Error& error) {
+  const auto is = [&](std::string_view name) {
+    return error.name != nullptr &&
+           error.name == fmt::format("org.freedesktop.DBus.Error.{}", name);
+  };
+  if (is("AccessDenied") || is("InteractiveAuthorizationRequired"))
     return Code::refused;
-  if (is(SD_BUS_ERROR_SERVICE_UNKNOWN) || is(SD_BUS_ERROR_NAME_HAS_NO_OWNER))
+  if (is("ServiceUnknown") || is("NameHasNoOwner"))
     return Code::not_found;
-  return is(SD_BUS_ERROR_PROPERTY_READ_ONLY) ? Code::incompatible : Code::failed;
+  return is("PropertyReadOnly") ? Code::incompatible : Code::failed;
 }
 
 } // namespace
 
 bool Message::is_signal(const char* member) const {
-  return sd_bus_message_is_signal(message_.get(), nullptr, member) > 0;
+  return sd_->bus_message_is_signal(message_.get(), nullptr, member) > 0;
 }
 
 bool Message::enter(char kind, const char* contents) {
-  return sd_bus_message_enter_container(message_.get(), kind, contents) > 0;
+  return sd_->bus_message_enter_container(message_.get(), kind, contents) > 0;
 }
 
 Result<Bus> Bus::system() {
-  return open(sd_bus_open_system, bus_patience);
+  const auto* sd = TRY(Libsystemd::load());
+  return open(sd, sd->bus_open_system, bus_patience);
 }
 
 Result<Bus> Bus::user(Duration patience) {
-  return open(sd_bus_open_user, patience);
+  const auto* sd = TRY(Libsystemd::load());
+  return open(sd, sd->bus_open_user, patience);
 }
 
-Result<Bus> Bus::open(int (*connect)(sd_bus**), Duration patience) {
-  sd_bus* opened = nullptr;
+Result<Bus> Bus::open(const Libsystemd* sd, int (*connect)(Libsystemd::Bus**), Duration patience) {
+  Libsystemd::Bus* opened = nullptr;
   if (const int status = connect(&opened); status < 0)
     return bus_failure(status);
-  Bus bus{opened};
-  sd_bus_set_method_call_timeout(opened, patience / 1us);
+  Bus bus{sd, opened};
+  sd->bus_set_method_call_timeout(opened, patience / 1us);
   // Left to the first call, the greeting would wait 90 seconds for a bus that hangs.
-  for (const auto deadline = after(patience); sd_bus_is_ready(opened) <= 0;) {
-    const int status = sd_bus_process(opened, nullptr);
+  for (const auto deadline = after(patience); sd->bus_is_ready(opened) <= 0;) {
+    const int status = sd->bus_process(opened, nullptr);
     if (status < 0)
       return bus_failure(status);
-    const auto events = static_cast<short>(sd_bus_get_events(opened) | POLLIN);
+    const auto events = static_cast<short>(sd->bus_get_events(opened) | POLLIN);
     if (status == 0 && !os::wait_for(bus.fd(), events, deadline))
       return bus_failure(-ETIMEDOUT);
   }
   return bus;
 }
 
-Failure Bus::failure(sd_bus_error& error) {
+Failure Bus::failure(Libsystemd::Error& error) const {
   auto failure = fail(code_of(error), "{}", error.message != nullptr ? error.message : "no answer");
-  sd_bus_error_free(&error);
+  sd_->bus_error_free(&error);
   return failure;
 }
 
@@ -84,7 +89,7 @@ Result<Words> Bus::words(const Endpoint& of, const char* property) {
 }
 
 Result<> Bus::subscribe(const std::string& rule) {
-  if (const int status = sd_bus_add_match(bus_.get(), nullptr, rule.c_str(), nullptr, nullptr);
+  if (const int status = sd_->bus_add_match(bus_.get(), nullptr, rule.c_str(), nullptr, nullptr);
       status < 0)
     return bus_failure(status);
   return {};
@@ -92,15 +97,15 @@ Result<> Bus::subscribe(const std::string& rule) {
 
 Result<std::optional<Message>> Bus::next_signal() {
   while (true) {
-    sd_bus_message* received = nullptr;
-    const int status = sd_bus_process(bus_.get(), &received);
-    Message message{received};
+    Libsystemd::Message* received = nullptr;
+    const int status = sd_->bus_process(bus_.get(), &received);
+    Message message{sd_, received};
     if (status < 0)
       return bus_failure(status);
     if (status == 0)
       return std::nullopt;
     // Anyone may address a signal to us; only a broadcast has passed the sender check of our rules.
-    if (received != nullptr && sd_bus_message_get_destination(received) == nullptr)
+    if (received != nullptr && sd_->bus_message_get_destination(received) == nullptr)
       return std::optional{std::move(message)};
   }
 }

@@ -4,10 +4,9 @@
 
 #include "core/base/text.hpp"
 #include "core/platform/fd.hpp"
+#include "power/linux/libsystemd.hpp"
 
 #include <memory>
-
-#include <systemd/sd-bus.h>
 
 namespace detach::power {
 
@@ -21,23 +20,25 @@ struct Endpoint {
 
 class Message {
 public:
-  explicit Message(sd_bus_message* message) : message_(message, sd_bus_message_unref) {}
+  Message(const Libsystemd* sd, Libsystemd::Message* message)
+      : sd_(sd), message_(message, sd->bus_message_unref) {}
 
   bool is_signal(const char* member) const;
   /// Strings that it gives last as long as the message. False at the end of an array.
   template <class... Values>
   bool read(const char* types, Values*... values) {
-    return sd_bus_message_read(message_.get(), types, values...) > 0;
+    return sd_->bus_message_read(message_.get(), types, values...) > 0;
   }
   /// Goes into an array ('a') or a variant ('v').
   bool enter(char kind, const char* contents);
 
 private:
-  std::unique_ptr<sd_bus_message, decltype(&sd_bus_message_unref)> message_;
+  const Libsystemd* sd_;
+  std::unique_ptr<Libsystemd::Message, decltype(Libsystemd::bus_message_unref)> message_;
 };
 
-/// An error's code is `refused` if permission was denied, `not_found` if nobody offers the service,
-/// and `incompatible` if the service does not know a property.
+/// An error's code is `refused` if permission was denied, `not_found` if nobody offers the service
+/// or libsystemd is absent, and `incompatible` if the service does not know a property.
 class Bus {
 public:
   static Result<Bus> system();
@@ -46,13 +47,13 @@ public:
   template <class... Arguments>
   Result<Message> call(const Endpoint& to, const char* member, const char* types = "",
                        Arguments... arguments) {
-    sd_bus_error error{};
-    sd_bus_message* reply = nullptr;
-    const int status = sd_bus_call_method(bus_.get(), to.service, to.path, to.interface, member,
-                                          &error, &reply, types, arguments...);
+    Libsystemd::Error error{};
+    Libsystemd::Message* reply = nullptr;
+    const int status = sd_->bus_call_method(bus_.get(), to.service, to.path, to.interface, member,
+                                            &error, &reply, types, arguments...);
     if (status < 0)
       return failure(error);
-    return Message{reply};
+    return Message{sd_, reply};
   }
 
   Result<bool> flag(const Endpoint& of, const char* property);
@@ -63,15 +64,17 @@ public:
   /// The next signal that has arrived, without waiting. An error means that the bus has gone.
   Result<std::optional<Message>> next_signal();
   /// Readable when more may have arrived.
-  int fd() const { return sd_bus_get_fd(bus_.get()); }
+  int fd() const { return sd_->bus_get_fd(bus_.get()); }
 
 private:
-  explicit Bus(sd_bus* bus) : bus_(bus, sd_bus_close_unref) {}
-  static Result<Bus> open(int (*connect)(sd_bus**), Duration patience);
-  static Failure failure(sd_bus_error& error);
+  Bus(const Libsystemd* sd, Libsystemd::Bus* bus) : sd_(sd), bus_(bus, sd->bus_close_unref) {}
+  static Result<Bus> open(const Libsystemd* sd, int (*connect)(Libsystemd::Bus**),
+                          Duration patience);
+  Failure failure(Libsystemd::Error& error) const;
   Result<Message> get(const Endpoint& of, const char* property, const char* type);
 
-  std::unique_ptr<sd_bus, decltype(&sd_bus_close_unref)> bus_;
+  const Libsystemd* sd_;
+  std::unique_ptr<Libsystemd::Bus, decltype(Libsystemd::bus_close_unref)> bus_;
 };
 
 } // namespace detach::power

@@ -26,7 +26,9 @@ Result<> try_logind(int supervisor, Diagnosis& found) {
 } // namespace
 
 void diagnose(int supervisor, Diagnosis& found) {
-  if (const auto reached = try_logind(supervisor, found); !reached)
+  if (const auto library = Libsystemd::load(); !library)
+    found.libsystemd = library.error().message;
+  else if (const auto reached = try_logind(supervisor, found); !reached)
     found.logind = reached.error().message;
 }
 

@@ -8,7 +8,6 @@
 
 #include <poll.h>
 #include <pwd.h>
-#include <systemd/sd-login.h>
 #include <unistd.h>
 
 namespace detach::power {
@@ -18,9 +17,10 @@ constexpr Endpoint systemd{"org.freedesktop.systemd1", "/org/freedesktop/systemd
                            "org.freedesktop.systemd1.Manager"};
 
 /// What one of sd-login's functions reads from a process's cgroup; empty if it does not apply.
-std::string from_cgroup(int (*get)(pid_t, char**), int pid) {
+std::string from_cgroup(int (*Libsystemd::*get)(pid_t, char**), int pid) {
   char* answer = nullptr;
-  get(pid, &answer);
+  if (const auto sd = Libsystemd::load())
+    ((*sd)->*get)(pid, &answer);
   const std::unique_ptr<char, decltype(&free)> owner{answer, free};
   return answer != nullptr ? answer : "";
 }
@@ -36,9 +36,9 @@ Result<bool> lingers(Bus& bus) {
 Result<Login> ask_logind(int pid) {
   auto bus = TRY(Bus::system());
   Login login;
-  if (!from_cgroup(sd_pid_get_session, pid).empty())
+  if (!from_cgroup(&Libsystemd::pid_get_session, pid).empty())
     login.owner = CgroupOwner::login;
-  else if (!from_cgroup(sd_pid_get_user_unit, pid).empty())
+  else if (!from_cgroup(&Libsystemd::pid_get_user_unit, pid).empty())
     login.owner = CgroupOwner::user_manager;
 
   passwd entry{};
@@ -95,7 +95,8 @@ Result<> move_to_scope(int pid, std::string_view prefix, const std::string& desc
 }
 
 Result<> shelter_supervisor(const Login& login) {
-  if (!wants_own_scope(login) || from_cgroup(sd_pid_get_user_unit, getpid()).starts_with("detachd"))
+  if (!wants_own_scope(login) ||
+      from_cgroup(&Libsystemd::pid_get_user_unit, getpid()).starts_with("detachd"))
     return {};
   return move_to_scope(getpid(), "detachd", "detach supervisor", false);
 }

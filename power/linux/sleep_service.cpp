@@ -28,6 +28,8 @@ public:
   SleepReply ask(const SleepRequest& request) override {
     SleepReply reply;
     reply.reachable = fill(reply, request).has_value();
+    if (!reply.reachable && !Libsystemd::load())
+      reply.absence = "no libsystemd";
     lid_was_open_ &= request.watch_lid;
     // A lock that came after its call had timed out would stay held, unread, in the connection.
     const bool asked_for_locks = request.protect || request.delay_sleep || request.delay_shutdown;

@@ -81,6 +81,30 @@ TEST_CASE_FIXTURE(Machine, "without a bus, sessions start silently unless protec
   CHECK(Json::lines(ok({"list", "--json"})).size() == 2);
 }
 
+TEST_CASE_FIXTURE(Laptop,
+                  "without libsystemd the work goes on, and is protected once it is there") {
+  // The loader stops at the first file of that name, whatever the machine has installed.
+  const auto library = root / "lib/libsystemd.so.0";
+  write_file(library, "");
+  environment.set("LD_LIBRARY_PATH", library.parent_path().native());
+  start_agent("claude", "a");
+  CHECK(ok({"ask", "a", "first"}) == "ACK first\n");
+  keep_awake("b");
+  CHECK(reaches("b", "power_reason", "no libsystemd"));
+  CHECK(ok({"power", "status"}) == Containing{"unavailable (no libsystemd)"});
+  const auto report = ok({"doctor"});
+  CHECK(report == Containing{library.native()});
+  CHECK(report == Containing{"libsystemd0"});
+  CHECK_FALSE(report.contains("sessions outlive it"));
+
+  const int supervisor = daemon_pid();
+  must(os::remove_tree(library));
+  CHECK(comes_to("protected"));
+  CHECK(locks() == both_locks);
+  CHECK(daemon_pid() == supervisor);
+  CHECK_FALSE(ok({"doctor"}).contains("libsystemd0"));
+}
+
 TEST_CASE_FIXTURE(Laptop, "the locks come before the agent and go after its turn's checkpoint") {
   before_inhibit("time.sleep(0.1)");
   const auto wrapper = install("claude", fmt::format(R"(#!/bin/sh

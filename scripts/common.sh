@@ -18,7 +18,52 @@ as_root() {
   if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }
 
+# cannot_build REASON
+cannot_build() {
+  echo "$1" >&2
+  echo "These scripts install what they need on Debian 12 and 13. On another system, install it" \
+    "yourself, or take a release archive, which needs no compiler. See docs/install.md." >&2
+  exit 1
+}
+
+# Prints the program by which a Debian package is recognised on another system. It prints nothing for
+# a library, which CMake looks for, or for what the build and the tests can do without.
+program_of() {
+  case $1 in
+  *-dev | ccache | fonts-* | polkitd | python3-*) ;;
+  g++) echo "${CXX:-c++}" ;;
+  ninja-build) echo ninja ;;
+  pkgconf) echo pkg-config ;;
+  dbus) echo dbus-daemon ;;
+  iproute2) echo ip ;;
+  man-db) echo man ;;
+  netpbm) echo pnmtopng ;;
+  nodejs) echo node ;;
+  openssh-client) echo ssh ;;
+  openssh-server) echo sshd ;;
+  ripgrep) echo rg ;;
+  systemd) echo busctl ;;
+  util-linux) echo unshare ;;
+  x11-apps) echo xwd ;;
+  xvfb) echo Xvfb ;;
+  *) echo "$1" ;;
+  esac
+}
+
+require_programs() {
+  local package program missing=()
+  for package; do
+    program=$(program_of "$package")
+    [[ -z $program ]] || command -v "${program%% *}" >/dev/null || missing+=("$program")
+  done
+  ((${#missing[@]} == 0)) || cannot_build "Missing: ${missing[*]}"
+}
+
 install_packages() {
+  if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
+    require_programs "$@"
+    return
+  fi
   local package missing=()
   for package; do
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
@@ -26,9 +71,11 @@ install_packages() {
   done
   ((${#missing[@]})) || return 0
   echo "Installing missing packages$( ((EUID == 0)) || echo ' through sudo'): ${missing[*]}" >&2
-  as_root apt-get update -qq >&2
-  as_root env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 </dev/null
+  {
+    as_root apt-get update -qq &&
+      as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}"
+  } >&2 </dev/null || cannot_build "apt could not install: ${missing[*]}"
 }
 
 # install_node_packages NAME PACKAGE@VERSION...   into $node_prefix/NAME
@@ -50,7 +97,7 @@ configure() {
   shift
   if (($#)) || [[ ! -e $folder/build.ninja ]]; then
     cmake -S "$root" -B "$folder" -G Ninja --log-level=WARNING -DCMAKE_UNITY_BUILD=ON \
-      "$@" >/dev/null
+      "$@" >/dev/null || cannot_build "CMake cannot prepare the build, for the reason above."
   fi
 }
 

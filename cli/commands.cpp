@@ -262,8 +262,10 @@ const std::vector<Command>& commands() {
      {{}, 1, 1}, verbs::daemon},
     {"socket", plumbing, "", "Print the path of the supervisor's socket", {}, verbs::socket},
 
-    {"hosts", machines, "add HOST | remove HOST | list [--json]", "Choose the machines to show beside this one",
-     {{json}, 0, 2}, remote::hosts, "detach hosts add box\ndetach attach box:review"},
+    {"hosts", machines, "add HOST | remove HOST | install HOST [--from SOURCE] | list [--json]",
+     "Choose the machines to show here, or install detach on one",
+     {{json, {"from", "the URL or folder of the release to install", "SOURCE"}}, 0, 2}, remote::hosts,
+     "detach hosts install box\ndetach hosts add box\ndetach attach box:review"},
     {"move", machines, "NAME HOST [--project DIR]", "Continue an idle conversation on another machine",
      {{{"project", "where its project is on that machine", "DIR"}}, 2, 2}, remote::move,
      "detach move review box --project src/app\ndetach move box:review local"},

@@ -5,6 +5,7 @@
 #include "cli/remote/routing.hpp"
 #include "core/base/spelling.hpp"
 #include "core/base/version.hpp"
+#include "core/store/programs.hpp"
 #include "providers/catalog.hpp"
 
 #include <algorithm>
@@ -97,6 +98,8 @@ Result<const Command*> take_command(Words& words, std::optional<ProviderName>& p
 }
 
 Result<> run(Words words) {
+  // Before npm can move this program away from under a dashboard.
+  own_command();
   if (dch::is_called())
     return dch::run(std::move(words));
   if (first_of(words).starts_with("__"))

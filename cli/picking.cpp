@@ -6,6 +6,7 @@
 #include "cli/tabs/tabs.hpp"
 #include "cli/verbs/starting.hpp"
 #include "core/protocol/attach/attachment.hpp"
+#include "core/store/programs.hpp"
 
 #include <algorithm>
 
@@ -50,7 +51,7 @@ Result<os::Fd> Surroundings::connect(const std::string& host) {
 
 Result<os::Fd> Surroundings::run(const std::string& host, const Words& arguments) {
   const auto& context = on(host);
-  Words words{"/bin/sh", "-c", R"(exec "$@" 2>&1 </dev/null)", "sh", os::sibling_program("detach")};
+  Words words{"/bin/sh", "-c", R"(exec "$@" 2>&1 </dev/null)", "sh", own_command()};
   if (context.link)
     words.push_back("--host=" + context.link->host());
   else if (context.client.may_be_far())

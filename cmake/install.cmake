@@ -1,7 +1,8 @@
 # `cmake --install` and `cpack` (docs/install.md).
 
-# The text of these becomes string literals, for `detach setup` and the manual.
-foreach(file systemd/detachd.service systemd/detach-restore.service man/detach.head man/detach.tail)
+# The text of these becomes string literals, for `detach setup`, `hosts install` and the manual.
+foreach(file install.sh systemd/detachd.service systemd/detach-restore.service man/detach.head
+             man/detach.tail)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS packaging/${file})
   file(READ packaging/${file} text)
   cmake_path(GET file FILENAME name)

@@ -5,6 +5,7 @@
 #include "core/base/version.hpp"
 #include "core/platform/socket.hpp"
 #include "core/session/wording.hpp"
+#include "core/store/programs.hpp"
 #include "providers/catalog.hpp"
 
 #include <sys/stat.h>
@@ -26,6 +27,8 @@ std::string first_of(const std::vector<Path>& paths) {
 std::string reinstall(const Payload& payload) {
   if (payload.is_build_folder())
     return "build it again";
+  if (payload.npm_package())
+    return "install the package again, with 'npm install -g ./FILE.tgz'";
   return payload.is_packaged() ? "install the package again, with 'sudo dpkg -i FILE.deb'"
                                : "install it again";
 }
@@ -41,6 +44,23 @@ Check integrity(const Payload& payload) {
   if (rootless)
     return check.needs_repair(intact.error().message, [=] { return rootless->mend(payload); });
   return check.fails(intact.error().message, reinstall(payload));
+}
+
+/// What supervisors and holders run in an npm installation.
+Check copies(const Paths& paths) {
+  const Check check{"copies", "Copies", false, program_copies(paths)};
+  if (const auto damaged = damaged_copies(paths); !damaged.empty())
+    return check.needs_repair("changed: " + first_of(damaged), [=]() -> Result<> {
+      for (const auto& copy : damaged)
+        TRY(os::remove_tree(copy));
+      TRY(copy_programs(paths));
+      return {};
+    });
+  if (const auto copied = copy_programs(paths); !copied)
+    return check.fails(
+        copied.error().message,
+        "until that is mended, run 'detach restart --all' right after npm updates detach");
+  return check.passes("sessions run from outside npm's folder");
 }
 
 Check programs(const Payload& payload) {
@@ -182,9 +202,13 @@ Check disk(const Paths& paths) {
 Checks check_files(const Context& context) {
   const auto payload = Payload::running();
   const auto& paths = context.client.paths();
-  return {integrity(payload), programs(payload),  command_in_path(payload, context.environment),
-          units(context),     permissions(paths), sockets(paths),
-          disk(paths)};
+  Checks checks{
+      integrity(payload), programs(payload),  command_in_path(payload, context.environment),
+      units(context),     permissions(paths), sockets(paths),
+      disk(paths)};
+  if (payload.npm_package())
+    checks.push_back(copies(paths));
+  return checks;
 }
 
 } // namespace detach::cli::install

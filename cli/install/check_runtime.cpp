@@ -3,6 +3,7 @@
 #include "cli/install/system.hpp"
 #include "core/base/version.hpp"
 #include "core/protocol/diagnosis.hpp"
+#include "core/store/programs.hpp"
 #include "providers/catalog.hpp"
 
 #include <algorithm>
@@ -13,8 +14,8 @@
 namespace detach::cli::install {
 namespace {
 
-bool runs(std::optional<int> pid, std::string_view program) {
-  return os::runs_program(pid.value_or(0), os::sibling_program(program));
+bool runs(std::optional<int> pid, std::string_view program, const Paths& paths) {
+  return os::runs_program(pid.value_or(0), lasting_program(paths, program));
 }
 
 Check supervisor(const Result<protocol::Hello>& hello, const Paths& paths) {
@@ -23,7 +24,7 @@ Check supervisor(const Result<protocol::Hello>& hello, const Paths& paths) {
     return check.fails(hello.error().message, "run 'detach repair', and see 'detach daemon logs'");
   const auto finding =
       fmt::format("detachd {}, pid {}", hello->version.value_or("?"), hello->pid.value_or(0));
-  if (runs(hello->pid, "detachd"))
+  if (runs(hello->pid, "detachd", paths))
     return check.passes(finding);
   return check.is(Verdict::warning, finding + ", is not the installed one",
                   "run 'detach restart --all'");
@@ -40,14 +41,14 @@ Check settings(Context& context, bool& needs_tmux) {
   return read ? check.passes("valid") : check.fails(read.error().message, "correct that file");
 }
 
-Check sessions(const std::vector<protocol::Listing>& listings) {
+Check sessions(const std::vector<protocol::Listing>& listings, const Paths& paths) {
   using protocol::Listing;
   struct Trouble {
     std::string_view what;
     std::string_view remedy;
-    bool (*affects)(const Listing&);
+    std::function<bool(const Listing&)> affects;
   };
-  constexpr std::array<Trouble, 5> troubles{{
+  const std::array<Trouble, 5> troubles{{
       {"damaged or hung", "see 'detach status NAME'",
        [](const Listing& one) {
          const auto status = one.record.effective_status;
@@ -59,9 +60,9 @@ Check sessions(const std::vector<protocol::Listing>& listings) {
       {"recorded as running", "run 'detach reconcile'",
        [](const Listing& one) { return one.record.reconcile_action != Repair::none; }},
       {"on another binary", "run 'detach restart --all'",
-       [](const Listing& one) {
+       [&](const Listing& one) {
          return one.record.effective_status == Status::running &&
-                !runs(one.record.worker_pid, "detach-holder");
+                !runs(one.record.worker_pid, "detach-holder", paths);
        }},
   }};
   Words findings;
@@ -136,7 +137,8 @@ Checks check_runtime(Context& context) {
   Checks checks{supervisor(hello, context.client.paths())};
   bool needs_tmux = false;
   if (hello)
-    checks.insert(checks.end(), {settings(context, needs_tmux), sessions(*listings)});
+    checks.insert(checks.end(),
+                  {settings(context, needs_tmux), sessions(*listings, context.client.paths())});
   for (const auto& wanted : known_agents())
     checks.push_back(agent(wanted, context.environment));
   const int pid = hello ? hello->pid.value_or(getpid()) : getpid();

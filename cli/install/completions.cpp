@@ -1,4 +1,5 @@
 #include "cli/install/reference.hpp"
+#include "cli/remote/hosts.hpp"
 #include "core/session/wording.hpp"
 #include "providers/catalog.hpp"
 
@@ -83,6 +84,9 @@ Candidates expand(Context& context, std::string_view choices) {
       add_sessions(context, found);
     else if (choice == "KEY")
       add_settings(context, found);
+    else if (choice == "HOST")
+      for (const auto& host : remote::load_hosts(context.client.paths()).value_or(Words{}))
+        found.emplace(host, "");
     else if (choice.find_first_of("abcdefghijklmnopqrstuvwxyz") == 0)
       found.emplace(choice, "");
   }

@@ -3,6 +3,7 @@
 #include "core/base/encoding.hpp"
 #include "core/base/version.hpp"
 #include "core/platform/process.hpp"
+#include "core/store/programs.hpp"
 
 #include <algorithm>
 
@@ -26,6 +27,16 @@ bool is_intact(const Path& prefix, const Path& file, const std::string& digest) 
 
 Payload Payload::running() {
   return {os::sibling_program("detach").parent_path().parent_path()};
+}
+
+std::optional<std::string> Payload::npm_package() const {
+  return is_from_npm(prefix) ? std::optional{prefix.parent_path().filename().native()}
+                             : std::nullopt;
+}
+
+std::optional<std::string> Payload::target() const {
+  const auto text = os::read_file(prefix / "share/detach/target");
+  return text ? std::optional{std::string{trim(*text)}} : std::nullopt;
 }
 
 Result<std::map<Path, std::string>> Payload::files() const {

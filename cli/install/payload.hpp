@@ -19,6 +19,10 @@ struct Payload {
   bool is_build_folder() const { return os::exists(prefix / "CMakeCache.txt"); }
   /// Its files are the package manager's to change.
   bool is_packaged() const { return os::exists(prefix / "share/detach/packaged"); }
+  /// The name of the npm package that it is in.
+  std::optional<std::string> npm_package() const;
+  /// Such as "linux-x64", if it came from an archive.
+  std::optional<std::string> target() const;
 
   /// Paths below the prefix, with their digests.
   Result<std::map<Path, std::string>> files() const;

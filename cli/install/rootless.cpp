@@ -2,10 +2,9 @@
 
 #include "cli/command.hpp"
 #include "core/base/version.hpp"
-#include "core/platform/process_table.hpp"
+#include "core/store/programs.hpp"
 
 #include <algorithm>
-#include <set>
 
 namespace detach::cli::install {
 namespace {
@@ -30,14 +29,6 @@ std::vector<Path> linked_files(const Payload& payload) {
                             [&](auto folder) { return file.native().starts_with(folder); }))
       linked.push_back(file);
   return linked;
-}
-
-/// The prefixes from which some process runs. A holder starts its sibling after a crash.
-std::set<Path> prefixes_in_use() {
-  std::set<Path> used;
-  for (const int pid : os::all_pids())
-    used.insert(os::process_link(pid, "exe").value_or("").parent_path().parent_path());
-  return used;
 }
 
 } // namespace
@@ -88,6 +79,11 @@ Result<> Rootless::take_in(const Payload& staged) const {
   return print_line(printable(fmt::format("Installed detach {} as {}", name, command().native())));
 }
 
+std::optional<std::string> Rootless::origin() const {
+  const auto text = os::read_file(root() / "origin").value_or("");
+  return text.size() > 1 ? std::optional{text.substr(0, text.size() - 1)} : std::nullopt;
+}
+
 Result<> Rootless::check(const Payload& installed) {
   if (!installed.prefix.native().ends_with(TRY(installed.id())))
     return fail(Code::failed, "{} has been changed", installed.manifest().native());
@@ -108,7 +104,8 @@ Result<> Rootless::mend(const Payload& installed) const {
   }();
   best_effort(os::remove_tree(scratch));
   if (!outcome)
-    outcome.error().message += "; run scripts/install again";
+    outcome.error().message +=
+        installed.target() ? "; run install.sh again" : "; run scripts/install again";
   return within(spare.native(), outcome);
 }
 
@@ -169,6 +166,7 @@ void Rootless::unlink(const std::vector<Path>& files) const {
 }
 
 void Rootless::prune(const std::vector<Path>& kept) const {
+  // A holder starts its sibling after a crash.
   auto needed = prefixes_in_use();
   needed.insert(kept.begin(), kept.end());
   for (const auto& folder : os::list_folder(versions()))
@@ -179,8 +177,15 @@ void Rootless::prune(const std::vector<Path>& kept) const {
 
 Path lasting_command() {
   const auto payload = Payload::running();
-  const auto rootless = Rootless::around(payload);
-  return rootless ? rootless->command() : os::sibling_program("detach");
+  if (const auto rootless = Rootless::around(payload))
+    return rootless->command();
+  // A global package is PREFIX/lib/node_modules/NAME, and npm links its command into PREFIX/bin.
+  const auto package = payload.prefix.parent_path();
+  const auto linked = (package / "../../../bin/detach").lexically_normal();
+  std::error_code ignored;
+  return payload.npm_package() && equivalent(linked, package / "bin/detach", ignored)
+             ? linked
+             : own_command();
 }
 
 } // namespace detach::cli::install

@@ -3,6 +3,7 @@
 //   lib/detach/versions/RELEASE-ID/         a payload, which is never written to
 //   lib/detach/versions/RELEASE-ID.tar      its spare copy, for repairs
 //   lib/detach/current                      the link whose change is an update
+//   lib/detach/origin                       where install.sh last got an archive
 //   bin/detach, share/...                   links that lead through `current`
 #pragma once
 
@@ -18,6 +19,8 @@ public:
 
   /// It outlives each version.
   Path command() const { return prefix_ / "bin/detach"; }
+  /// A URL or a folder.
+  std::optional<std::string> origin() const;
 
   /// Validates a payload on the same file system, moves it in and makes it the current one. After
   /// a failure, the installation is as it was.

@@ -6,6 +6,7 @@
 #include "cli/verbs/verbs.hpp"
 #include "core/git/discarded.hpp"
 #include "core/platform/socket.hpp"
+#include "core/store/programs.hpp"
 #include "providers/catalog.hpp"
 
 #include <algorithm>
@@ -90,6 +91,9 @@ Result<> remove_programs(const install::Payload& payload) {
     TRY(rootless->remove());
     return say("Removed all versions of", rootless->command());
   }
+  if (const auto package = payload.npm_package())
+    return print_line(printable(
+        fmt::format("The programs are npm's; finish with 'npm uninstall -g {}'", *package)));
   if (payload.is_packaged())
     return print_line("The programs are a package's; finish with 'sudo apt remove detach'");
   if (!os::exists(payload.manifest()))
@@ -119,6 +123,7 @@ Result<> uninstall(Context& context) {
   context.arguments.operands = {"stop"};
   TRY(daemon(context));
   end_tmux_server(paths);
+  TRY(os::remove_tree(program_copies(paths)));
   TRY(purges ? purge(paths)
              : say("Kept the sessions' records and checkpoints in", paths.state_root));
   return remove_programs(install::Payload::running());

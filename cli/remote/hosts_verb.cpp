@@ -31,13 +31,18 @@ Result<> drop(const Context& context, const std::string& host) {
 Result<> hosts(Context& context) {
   const auto action = context.arguments.operand(0).value_or("list");
   const auto host = context.arguments.operand(1);
+  if (action == "install" && host)
+    return install_on_host(context, *host);
+  if (context.arguments.has("from") && action != "install")
+    return fail(Code::invalid, "--from goes with 'detach hosts install HOST'");
   if (action == "list" && !host)
     return show(context);
   if (action == "add" && host)
     return add(context, *host);
   if (action == "remove" && host)
     return drop(context, *host);
-  return fail(Code::invalid, "usage: detach hosts add HOST, hosts remove HOST, or hosts list");
+  return fail(Code::invalid,
+              "usage: detach hosts add HOST, hosts remove HOST, hosts install HOST, or hosts list");
 }
 
 } // namespace detach::cli::remote

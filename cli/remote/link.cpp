@@ -4,6 +4,7 @@
 #include "core/base/encoding.hpp"
 #include "core/platform/socket.hpp"
 #include "core/protocol/client.hpp"
+#include "core/store/programs.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -66,7 +67,7 @@ Result<os::Fd> Link::connect(bool afresh) const {
 }
 
 Result<os::Fd> Link::connect_in_background() const {
-  return converse_with({{os::sibling_program("detach"), "--host", host(), "relay"}, environment_});
+  return converse_with({{own_command(), "--host", host(), "relay"}, environment_});
 }
 
 Result<const Survey*> Link::survey(const std::string& folder) {

@@ -24,6 +24,8 @@ public:
   Result<os::Fd> connect_in_background() const;
   /// Makes the link if there is none.
   Result<Whereabouts> whereabouts() const;
+  /// Asks again, for after a change of the installation there.
+  Result<Whereabouts> renew() const { return establish(true); }
   /// Asks once for each folder.
   Result<const Survey*> survey(const std::string& folder);
 

@@ -1,5 +1,6 @@
 #include "cli/remote/survey.hpp"
 
+#include "cli/install/rootless.hpp"
 #include "cli/remote/login.hpp"
 #include "cli/remote/verbs.hpp"
 #include "core/base/version.hpp"
@@ -20,8 +21,8 @@ echo {})",
 Result<Survey> read_answer(const std::string& host, std::string_view answer,
                            std::string_view complaints) {
   if (answer.starts_with(missing))
-    return fail(Code::failed,
-                "detach is not installed on {}; put it in ~/.local/bin or in the PATH there", host);
+    return fail(Code::failed, "detach is not installed on {0}; run 'detach hosts install {0}'",
+                host);
   const auto lines = split(answer, '\n');
   json::Parser parser;
   if (lines.size() >= 2 && protocol::parse_hello(lines[0])) {
@@ -32,8 +33,8 @@ Result<Survey> read_answer(const std::string& host, std::string_view answer,
       return survey;
   }
   return fail(Code::incompatible,
-              "detach on {} is of an incompatible version ({}); install {} there", host,
-              last_words(answer.empty() ? complaints : lines.front()), version);
+              "detach on {0} is of an incompatible version ({1}); run 'detach hosts install {0}'",
+              host, last_words(answer.empty() ? complaints : lines.front()));
 }
 
 Result<Survey> survey_this_machine(Context& context) {
@@ -44,7 +45,7 @@ Result<Survey> survey_this_machine(Context& context) {
     return fail(Code::not_found, "there is no folder {}; name one of that machine's", asked);
   replace_restricted_daemon(context.client.paths());
   TRY(context.client.call(protocol::List{}, {.repeatable = true}));
-  return Survey{{os::sibling_program("detach"), context.client.socket(), context.home(),
+  return Survey{{install::lasting_command(), context.client.socket(), context.home(),
                  context.environment.get("SSH_AUTH_SOCK")},
                 folder,
                 {context.environment.entries(), os::current_inheritance()}};

@@ -6,6 +6,8 @@
 namespace detach::cli::remote {
 
 Result<> hosts(Context& context);
+/// `hosts install`.
+Result<> install_on_host(const Context& context, const std::string& host);
 Result<> move(Context& context);
 /// `list --all-hosts`.
 Result<> list_everywhere(Context& context);

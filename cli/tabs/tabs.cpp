@@ -5,6 +5,7 @@
 #include "core/platform/exit_watch.hpp"
 #include "core/platform/memory_file.hpp"
 #include "core/store/config.hpp"
+#include "core/store/programs.hpp"
 #include "core/tabs/locate.hpp"
 
 #include <algorithm>
@@ -143,7 +144,7 @@ Result<> TabOpener::launch(const Words& command, const Path& folder, const Recor
 }
 
 Path own_program(const Environment& environment) {
-  auto running = os::sibling_program("detach");
+  auto running = own_command();
   const auto installed = os::find_program("detach", environment, "/").value_or("");
   std::error_code ignored;
   return equivalent(installed, running, ignored) ? installed : running;

@@ -3,6 +3,7 @@
 
 #include "core/base/version.hpp"
 #include "core/protocol/restart_request.hpp"
+#include "core/store/programs.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -19,7 +20,7 @@ constexpr std::size_t restarts_at_once = 16;
 
 /// What to tell the user.
 Result<std::string> restart_holder(Client& client, const protocol::Selector& session, bool force) {
-  const protocol::Restart request{os::sibling_program("detach-holder"), force};
+  const protocol::Restart request{lasting_program(client.paths(), "detach-holder"), force};
   const auto reply = TRY(json::decode<protocol::Restarted>(TRY(client.call(session, request))));
   return printable(reply.restarted
                        ? fmt::format("Restarted {} on {}", reply.session_name, reply.version)
@@ -52,7 +53,7 @@ std::vector<Code> restart_holders(const Context& context, const Words& names) {
 }
 
 Result<> replace_supervisor(Context& context) {
-  const auto program = os::sibling_program("detachd");
+  const auto program = lasting_program(context.client.paths(), "detachd");
   const auto old = TRY(context.client.greet());
   // It never closes a connection that has not asked anything, so this one ends when it does.
   const auto witness = context.client.take_channel();

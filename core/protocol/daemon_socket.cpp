@@ -5,6 +5,7 @@
 #include "core/platform/socket.hpp"
 #include "core/platform/spawn.hpp"
 #include "core/protocol/client.hpp"
+#include "core/store/programs.hpp"
 
 #include <thread>
 
@@ -101,7 +102,7 @@ Result<os::Fd> connect_or_start_daemon(const Paths& paths) {
                   paths.daemon_lock().native());
     // Between another starter's lock and its bind there is no event to wait for.
     std::this_thread::sleep_for(pause);
-    const StartDaemon request{paths, os::sibling_program("detachd"),
+    const StartDaemon request{paths, lasting_program(paths, "detachd"),
                               Environment::current().entries()};
     if (pause > 0ms || !start_through_holder(request))
       TRY(start_daemon(request));

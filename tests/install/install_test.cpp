@@ -1,6 +1,7 @@
 // scripts/install, setup, doctor, repair and uninstall, and what is installed beside the programs.
 #include "cli/command.hpp"
 #include "core/platform/socket.hpp"
+#include "tests/install/findings.hpp"
 #include "tests/support/terminal.hpp"
 
 #include <algorithm>
@@ -56,18 +57,8 @@ public:
     return run(words);
   }
 
-  /// "status: summary: remedy" for each check.
-  static std::map<std::string, std::string> findings(const Outcome& doctor) {
-    const Json report{doctor.out};
-    CHECK(report["ok"].is_true() == (doctor.status == 0));
-    std::map<std::string, std::string> found;
-    for (const auto check : report["checks"].items())
-      found[std::string{check["id"].text()}] = fmt::format(
-          "{}: {}: {}", check["status"].text(), check["summary"].text(), check["remedy"].text());
-    return found;
-  }
   std::map<std::string, std::string> findings() const {
-    return findings(detach({"doctor", "--json"}));
+    return findings_of(detach({"doctor", "--json"}));
   }
 
   std::string files_in(const Path& folder) const {
@@ -109,13 +100,13 @@ TEST_CASE("an update switches versions under a live session, and a failed one ch
   REQUIRE(box.install_detach(box.other_build(revision(3))).status == 0);
   CHECK(second != first);
   CHECK(box.files_in(first) == first_files);
-  auto found = Account::findings(box.installed({"doctor", "--json"}));
+  auto found = findings_of(box.installed({"doctor", "--json"}));
   CHECK(found["daemon"] == Containing{"detach restart --all"});
   CHECK(found["sessions"] == Containing{"1 on another binary"});
 
   REQUIRE(box.installed({"restart", "--all"}).status == 0);
   CHECK(box.program_pid("job") == program);
-  CHECK(Account::findings(box.installed({"doctor", "--json"}))["sessions"].starts_with("ok"));
+  CHECK(findings_of(box.installed({"doctor", "--json"}))["sessions"].starts_with("ok"));
   REQUIRE(box.install_detach(box.other_build(revision(3))).status == 0);
   CHECK_FALSE(os::exists(first));
 }
@@ -140,7 +131,7 @@ TEST_CASE("repair restores installed files from the spare copy, and says when it
   fs::remove(box.local / "share/man/man1/detach.1");
   const auto doctor = box.installed({"doctor", "--json"});
   CHECK(doctor.status == 1);
-  CHECK(Account::findings(doctor)["integrity"] == Containing{"detach repair"});
+  CHECK(findings_of(doctor)["integrity"] == Containing{"detach repair"});
   CHECK(box.installed({"repair"}).status == 0);
   CHECK(box.installed({"doctor"}).status == 0);
   CHECK(fs::exists(box.local / "share/man/man1/detach.1"));

@@ -7,6 +7,7 @@
 #include "cli/verbs/keep.hpp"
 #include "cli/verbs/restart.hpp"
 #include "cli/verbs/verbs.hpp"
+#include "core/platform/system.hpp"
 #include "providers/catalog.hpp"
 
 #include <algorithm>
@@ -76,7 +77,8 @@ Command agent(const CatalogEntry& entry) {
 
 std::string_view setup_usage() {
   static const auto usage = [] {
-    std::string parts = "service|linger|restore|watch|notifications|shell|dch";
+    std::string parts = fmt::format("service|{}restore|watch|notifications|shell|dch",
+                                    os::is_macos ? "" : "linger|");
     for (const auto& entry : known_agents())
       if (!entry.extension.files.empty())
         parts.append("|").append(entry.name);
@@ -252,7 +254,7 @@ const std::vector<Command>& commands() {
     {"setup", maintain, setup_usage(),
      "Offer the optional parts, showing each change first",
      {{{"yes", "take the defaults, or the named parts, without asking", "", 'y'}, dry_run}, 0, any_number}, verbs::setup,
-     "detach setup\ndetach setup --yes linger dch"},
+     "detach setup\ndetach setup --yes restore dch"},
     {"doctor", maintain, "[--json]", "Check the installation and the machine, with remedies", {{json}}, verbs::doctor},
     {"repair", maintain, "", "Mend installed files, permissions, units and stale sockets", {}, verbs::repair},
     {"uninstall", maintain, "[--keep-state | --purge-state]", "Remove detach and what setup has added",

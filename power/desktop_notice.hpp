@@ -4,7 +4,8 @@
 
 namespace detach::power {
 
-/// Shows a notification on the user's desktop, and blocks until that is accepted. `body` is markup.
+/// Shows a notification on the user's desktop, and blocks until that is accepted. Both are plain
+/// text.
 Result<> notify_desktop(const std::string& summary, const std::string& body);
 
 } // namespace detach::power

@@ -40,7 +40,7 @@ std::string what_happened(const Event& event) {
 NoticeText describe(const Event& event) {
   const auto& record = event.record;
   return {fmt::format("{} {}", printable(record.label()), what_happened(event)),
-          escape_markup(event.detail.value_or(
+          printable(event.detail.value_or(
               record.last_error.value_or(record.title.value_or(record.project_dir.value_or("")))))};
 }
 

@@ -7,7 +7,6 @@ namespace detach {
 
 struct NoticeText {
   std::string summary;
-  /// Notification servers read markup in the body, so it is escaped.
   std::string body;
 };
 

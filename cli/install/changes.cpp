@@ -56,6 +56,11 @@ Result<> remove_line(const Change& change) {
 
 } // namespace
 
+bool is_own_unit(const Path& file) {
+  const auto text = content_of(file);
+  return text.starts_with(unit_mark) || text.substr(text.find('\n') + 1).starts_with(plist_mark);
+}
+
 bool Change::is_in_place() const {
   std::error_code ignored;
   switch (kind) {
@@ -110,7 +115,7 @@ Result<std::optional<std::string>> Change::take_back(const Environment& environm
     TRY(output_of(undo, environment));
     return "Ran " + as_typed(undo);
   }
-  if (kind == Kind::unit ? !content_of(path).starts_with(unit_mark) : !is_in_place())
+  if (kind == Kind::unit ? !is_own_unit(path) : !is_in_place())
     return std::nullopt;
   TRY(kind == Kind::line ? remove_line(*this) : os::remove_tree(path));
   return fmt::format("Removed {}{}", kind == Kind::line ? "its line from " : "", path.native());

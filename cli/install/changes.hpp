@@ -44,6 +44,10 @@ using Changes = std::vector<Change>;
 
 /// How the units that `setup` writes begin.
 inline constexpr std::string_view unit_mark = "# Written by 'detach setup'.";
+/// The second line of a property list, whose first is XML's.
+inline constexpr std::string_view plist_mark = "<!-- Written by 'detach setup'. -->";
+/// Whether the file has one of those marks.
+bool is_own_unit(const Path& file);
 
 /// The changes that have been made, oldest first.
 struct Ledger {

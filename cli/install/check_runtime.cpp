@@ -1,7 +1,9 @@
 #include "cli/install/checks.hpp"
+#include "cli/install/mac/trials.hpp"
 #include "cli/install/payload.hpp"
 #include "cli/install/system.hpp"
 #include "core/base/version.hpp"
+#include "core/platform/system.hpp"
 #include "core/protocol/diagnosis.hpp"
 #include "core/store/programs.hpp"
 #include "providers/catalog.hpp"
@@ -129,6 +131,14 @@ Checks machine(const Environment& environment, int supervisor, bool needs_tmux) 
 }
 
 } // namespace
+
+Checks try_desktop(const Context& context) {
+  auto checks = check_power(diagnose(context.environment, getpid()));
+  if (os::is_macos)
+    std::ranges::move(mac::try_apple_tools(context.client.paths(), context.environment),
+                      std::back_inserter(checks));
+  return checks;
+}
 
 Checks check_runtime(Context& context) {
   // Listing starts the supervisor, which is the test of whether it can start.

@@ -49,5 +49,7 @@ using Checks = std::vector<Check>;
 Checks check_files(const Context& context);
 /// The supervisor, its sessions, the agents and the machine.
 Checks check_runtime(Context& context);
+/// Power, and on macOS the desktop's tools. It needs no supervisor.
+Checks try_desktop(const Context& context);
 
 } // namespace detach::cli::install

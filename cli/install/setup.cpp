@@ -4,6 +4,7 @@
 #include "cli/install/rootless.hpp"
 #include "cli/install/system.hpp"
 #include "cli/install/verbs.hpp"
+#include "core/platform/system.hpp"
 #include "providers/catalog.hpp"
 
 #include <algorithm>
@@ -28,11 +29,20 @@ Result<Changes> plan_setting(const Context& context, const std::string& key) {
   return Changes{{.command = command}};
 }
 
+/// bash reads only the first of these that exists, so a new .bash_profile would hide the others.
+const char* bash_login_file(const Path& home) {
+  for (const auto* name : {".bash_profile", ".bash_login", ".profile"})
+    if (os::exists(home / name))
+      return name;
+  return ".bash_profile";
+}
+
 Result<Changes> plan_shell(Context& context) {
   auto environment = context.environment;
   const std::string shell = Path{environment.get("SHELL").value_or("sh")}.filename();
   const std::map<std::string, Path> files{
-      {"bash", home_of(context) / ".bashrc"},
+      // macOS's terminals start login shells, which do not read .bashrc.
+      {"bash", home_of(context) / (os::is_macos ? bash_login_file(home_of(context)) : ".bashrc")},
       {"zsh", Path{environment.get("ZDOTDIR").value_or(home_of(context))} / ".zshrc"},
       {"fish", config_home(context) / "fish/conf.d/detach.fish"}};
   if (!files.contains(shell))
@@ -98,6 +108,8 @@ std::vector<Part> optional_parts() {
       {"shell", "Reopen lost tabs when the first shell starts", false, plan_shell},
       {"dch", "Take dch's command line under that name", false, plan_dch},
   };
+  if (os::is_macos)
+    std::erase_if(parts, [](const Part& part) { return part.name == "linger"; });
   for (const auto& agent : known_agents())
     if (!agent.extension.files.empty())
       parts.push_back(

@@ -1,6 +1,8 @@
 #include "cli/tabs/launchers.hpp"
 
+#include "cli/tabs/mac_terminals.hpp"
 #include "cli/tabs/split_words.hpp"
+#include "core/platform/system.hpp"
 #include "core/tabs/locate.hpp"
 
 #include <algorithm>
@@ -65,6 +67,17 @@ bool ghostty_actions_run_commands(const Environment& environment) {
                                         parse_number<int>(parts[1]).value_or(0)} >= std::pair{1, 3};
 }
 
+Words templates_of(std::string_view name, const Environment& environment) {
+  Words templates;
+  for (const auto& launcher : launchers)
+    for (const auto text : launcher.templates)
+      if (launcher.name == name && !text.empty())
+        templates.emplace_back(text);
+  if (name == "ghostty" && !ghostty_actions_run_commands(environment))
+    std::erase_if(templates, [](const auto& text) { return text.starts_with("ghostty +"); });
+  return templates;
+}
+
 } // namespace
 
 Result<Words> expand_template(std::string_view text, const Opening& opening) {
@@ -78,19 +91,21 @@ Result<Words> expand_template(std::string_view text, const Opening& opening) {
   return expanded;
 }
 
-Words templates_of(std::string_view name, const Environment& environment) {
-  Words templates;
-  for (const auto& launcher : launchers)
-    for (const auto text : launcher.templates)
-      if (launcher.name == name && !text.empty())
-        templates.emplace_back(text);
-  if (name == "ghostty" && !ghostty_actions_run_commands(environment))
-    std::erase_if(templates, [](const auto& text) { return text.starts_with("ghostty +"); });
-  return templates;
+Result<std::vector<Words>> launches_of(const std::string& launcher, const Opening& opening,
+                                       const Environment& environment) {
+  // Ghostty's command line on Linux is not the one on macOS.
+  auto launches = launcher != "ghostty" || os::is_macos ? TRY(mac_launches(launcher, opening))
+                                                        : std::vector<Words>{};
+  if (!launches.empty())
+    return launches;
+  for (const auto& text :
+       launcher.contains("{command}") ? Words{launcher} : templates_of(launcher, environment))
+    launches.push_back(TRY(within("tab-launcher", expand_template(text, opening))));
+  return launches;
 }
 
 Words launcher_names() {
-  Words names{"tmux", "cmux"};
+  Words names{"tmux", "cmux", "iterm2", "apple-terminal"};
   for (const auto& launcher : launchers)
     names.emplace_back(launcher.name);
   return names;

@@ -17,8 +17,9 @@ struct Opening {
 /// becomes the command's words; within a word, one line for a shell.
 Result<Words> expand_template(std::string_view text, const Opening& opening);
 
-/// The templates for the terminal `name`, to be tried in turn: a tab, then a window.
-Words templates_of(std::string_view name, const Environment& environment);
+/// The commands for a terminal's name or a template, to be tried in turn: a tab, then a window.
+Result<std::vector<Words>> launches_of(const std::string& launcher, const Opening& opening,
+                                       const Environment& environment);
 Words launcher_names();
 
 // multiplexers.cpp: these go back to a named place, which takes more than one command.

@@ -111,10 +111,8 @@ Result<> TabOpener::open(const std::string& session_name, const Place& place) {
   if (launcher == "cmux")
     return open_in_cmux(opening, environment, used_surfaces_);
   Result<> outcome;
-  for (const auto& text :
-       launcher.contains("{command}") ? Words{launcher} : templates_of(launcher, environment)) {
-    outcome = launch(TRY(within("tab-launcher", expand_template(text, opening))), opening.folder,
-                     session);
+  for (const auto& command : TRY(launches_of(launcher, opening, environment))) {
+    outcome = launch(command, opening.folder, session);
     if (outcome)
       break;
   }

@@ -16,6 +16,11 @@ struct Diagnosis {
   std::optional<std::string> locks;
   std::optional<std::string> logout;
   std::optional<std::string> tmux;
+  /// These are looked into only on macOS.
+  std::optional<std::string> lid;
+  std::optional<std::string> sleep_notice;
+  std::optional<std::string> battery;
+  std::optional<std::string> heat;
 
   static void fields(auto& self, auto&& field) {
     field("libsystemd", self.libsystemd);
@@ -23,6 +28,10 @@ struct Diagnosis {
     field("locks", self.locks);
     field("logout", self.logout);
     field("tmux", self.tmux);
+    field("lid", self.lid);
+    field("sleep_notice", self.sleep_notice);
+    field("battery", self.battery);
+    field("heat", self.heat);
   }
 };
 

@@ -24,7 +24,10 @@ struct Mark {
 constexpr std::array marks{
     Mark{"tmux", "tmux", "TMUX=/"},
     Mark{"cmux", "cmux", "CMUX_WORKSPACE_ID="},
+    Mark{"cmux", "cmux", "__CFBundleIdentifier=com.cmuxterm.app"},
     Mark{"ghostty", "ghostty", "TERM_PROGRAM=ghostty"},
+    Mark{"iterm2", "iTerm", "TERM_PROGRAM=iTerm.app"},
+    Mark{"apple-terminal", "Terminal", "TERM_PROGRAM=Apple_Terminal"},
     Mark{"kitty", "kitty", "KITTY_WINDOW_ID="},
     Mark{"wezterm", "wezterm", "WEZTERM_PANE="},
     Mark{"gnome-terminal", "gnome-terminal", "GNOME_TERMINAL_SCREEN="},

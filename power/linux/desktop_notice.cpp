@@ -1,5 +1,6 @@
 #include "power/desktop_notice.hpp"
 
+#include "core/base/text.hpp"
 #include "power/linux/bus.hpp"
 
 namespace detach::power {
@@ -21,7 +22,8 @@ Result<> send_notification(const std::string& summary, const std::string& body) 
 } // namespace
 
 Result<> notify_desktop(const std::string& summary, const std::string& body) {
-  return within("cannot notify the desktop", send_notification(summary, body));
+  // Notification servers read markup in the body.
+  return within("cannot notify the desktop", send_notification(summary, escape_markup(body)));
 }
 
 } // namespace detach::power

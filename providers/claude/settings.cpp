@@ -1,7 +1,9 @@
 #include "providers/claude/settings.hpp"
 
+#include "core/platform/system.hpp"
 #include "providers/claude/mode.hpp"
 #include "providers/config_file.hpp"
+#include "providers/managed_preferences.hpp"
 
 #include <algorithm>
 
@@ -11,16 +13,17 @@ namespace {
 struct SettingsLayer {
   std::string source;
   Result<std::string> text;
-  /// Claude Code does not let a project's files choose the two widest modes.
-  bool is_projects = false;
+  /// Claude Code does not let a project's files choose the two widest modes, and may ignore a
+  /// managed layer that has a configuration profile above it.
+  bool is_limited = false;
 };
 
 /// Lowest first.
 std::vector<SettingsLayer> settings_layers(const Path& home, const LaunchRequest& request,
                                            const Arguments& given) {
   std::vector<SettingsLayer> layers;
-  const auto add = [&](const Path& file, bool is_projects = false) {
-    layers.push_back({file.native(), read_config_file(file), is_projects});
+  const auto add = [&](const Path& file, bool is_limited = false) {
+    layers.push_back({file.native(), read_config_file(file), is_limited});
   };
   const auto sources = given.value("--setting-sources").value_or("user,project,local");
   if (sources.contains("user"))
@@ -38,11 +41,15 @@ std::vector<SettingsLayer> settings_layers(const Path& home, const LaunchRequest
     add(request.folder / *settings);
 
   const Path managed =
-      request.environment.get("DETACH_CLAUDE_MANAGED_DIR").value_or("/etc/claude-code");
-  add(managed / "managed-settings.json");
+      request.environment.get("DETACH_CLAUDE_MANAGED_DIR")
+          .value_or(os::is_macos ? "/Library/Application Support/ClaudeCode" : "/etc/claude-code");
+  auto profiles = read_managed_preferences("com.anthropic.claudecode", request.environment);
+  add(managed / "managed-settings.json", !profiles.empty());
   for (const auto& file : os::list_folder(managed / "managed-settings.d"))
     if (file.extension() == ".json" && !file.filename().native().starts_with('.'))
-      add(file);
+      add(file, !profiles.empty());
+  for (auto& profile : profiles)
+    layers.push_back({profile.file, std::move(profile.json), &profile != &profiles.back()});
   // Claude Code's copy of what the organisation's server last sent.
   add(home / "remote-settings.json");
   return layers;
@@ -62,13 +69,13 @@ ClaudeSettings read_claude_settings(const Path& home, const LaunchRequest& reque
                                     const Arguments& given) {
   ClaudeSettings found;
   json::Parser parser;
-  for (const auto& [source, text, is_projects] : settings_layers(home, request, given)) {
+  for (const auto& [source, text, is_limited] : settings_layers(home, request, given)) {
     if (text && trim(*text).empty())
       continue;
     const auto settings = parser.parse(text.value_or("")).value_or(json::View{});
     const auto named = settings["permissions"]["defaultMode"];
     const auto mode = named.text() == "manual" ? claude_manual : named.text();
-    if (!mode.empty() && !(is_projects && is_listed("auto bypassPermissions", mode)))
+    if (!mode.empty() && !(is_limited && is_listed("auto bypassPermissions", mode)))
       found = {source, std::string{mode}};
     else if (found.mode.empty() &&
              (!settings.is_object() || !named.is_null() || restricts_claude(settings)))

@@ -1,8 +1,10 @@
 #include "providers/codex/config.hpp"
 
+#include "core/base/encoding.hpp"
 #include "core/base/toml.hpp"
 #include "providers/codex/policy.hpp"
 #include "providers/config_file.hpp"
+#include "providers/managed_preferences.hpp"
 
 #include <algorithm>
 
@@ -22,6 +24,24 @@ ConfigLayer config_layer(const Path& file, bool is_projects = false) {
   const auto text = read_config_file(file);
   auto table = text ? parse_toml(*text) : Failure{text.error()};
   return {file.native(), table ? std::optional{std::move(*table)} : std::nullopt, is_projects};
+}
+
+/// A configuration profile holds a whole TOML file under one key, in base64.
+std::vector<ConfigLayer> profile_layers(const std::vector<ManagedPreferences>& profiles,
+                                        std::string_view name) {
+  std::vector<ConfigLayer> layers;
+  json::Parser parser;
+  for (const auto& [file, text] : profiles) {
+    const auto preferences = parser.parse(text.value_or("")).value_or(json::View{});
+    if (preferences.is_object() && preferences[name].is_null())
+      continue;
+    auto& layer = layers.emplace_back(ConfigLayer{file.native()});
+    const auto encoded = preferences[name].string();
+    if (const auto decoded = encoded ? from_base64(trim(*encoded)) : std::nullopt)
+      if (auto table = parse_toml(*decoded))
+        layer.table = std::move(*table);
+  }
+  return layers;
 }
 
 std::string scalar_at(const TomlNode* table, std::string_view name) {
@@ -58,7 +78,8 @@ bool take_policy(const TomlNode& table, Choices& policy) {
 
 /// Lowest first, with each one's selected profile of the older kind after it.
 std::vector<ConfigLayer> config_layers(const Path& system, const Path& home, const Path& project,
-                                       const Arguments& given) {
+                                       const Arguments& given,
+                                       const std::vector<ConfigLayer>& managed) {
   std::vector layers{config_layer(system / "config.toml"), config_layer(home / "config.toml")};
   auto profile = given.value("--profile").value_or("");
   if (!profile.empty())
@@ -66,6 +87,7 @@ std::vector<ConfigLayer> config_layers(const Path& system, const Path& home, con
   if (project / ".codex" != home)
     layers.push_back(config_layer(project / ".codex/config.toml", true));
   layers.push_back(config_layer(system / "managed_config.toml"));
+  layers.insert(layers.end(), managed.begin(), managed.end());
 
   for (const auto& layer : layers)
     if (layer.table && !given.has("--profile") && layer.table->find("profile") != nullptr)
@@ -151,8 +173,8 @@ void take_requirements(const ConfigLayer& requirements, CodexConfig& config) {
     const auto is_it = [&](const TomlNode& item) { return item.scalar == value; };
     return allowed == nullptr || std::ranges::any_of(allowed->children, is_it);
   };
-  config.allows_never_asking = allows("allowed_approval_policies", key::never);
-  config.allows_workspace_write = allows("allowed_sandbox_modes", key::workspace_write);
+  config.allows_never_asking &= allows("allowed_approval_policies", key::never);
+  config.allows_workspace_write &= allows("allowed_sandbox_modes", key::workspace_write);
 }
 
 } // namespace
@@ -173,7 +195,9 @@ CodexConfig read_codex_config(const Path& home, const LaunchRequest& request,
   const Path requirements = request.environment.get("DETACH_CODEX_REQUIREMENTS_FILE")
                                 .value_or("/etc/codex/requirements.toml");
   const auto system = requirements.parent_path();
-  auto layers = config_layers(system, home, request.folder, given);
+  const auto profiles = read_managed_preferences("com.openai.codex", request.environment);
+  auto layers = config_layers(system, home, request.folder, given,
+                              profile_layers(profiles, "config_toml_base64"));
   CodexConfig config{.source = restricting_rules({request.folder / ".codex", home, system})};
   for (const auto& [source, table, is_projects] : layers) {
     auto policy = config.by_files;
@@ -200,6 +224,8 @@ CodexConfig read_codex_config(const Path& home, const LaunchRequest& request,
                             !trusts(main_checkout_of(request.folder));
   }
   take_requirements(config_layer(requirements), config);
+  for (const auto& layer : profile_layers(profiles, "requirements_toml_base64"))
+    take_requirements(layer, config);
   take_flags(given, config);
   return config;
 }

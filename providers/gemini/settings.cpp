@@ -1,6 +1,7 @@
 #include "providers/gemini/settings.hpp"
 
 #include "core/base/line_matcher.hpp"
+#include "core/platform/system.hpp"
 #include "providers/config_file.hpp"
 
 #include <algorithm>
@@ -18,7 +19,9 @@ GeminiSettings read_gemini_settings(const Path& home, const LaunchRequest& reque
       R"re((?m)^(?:[^/\n]|/[^/\n])*"defaultApprovalMode"\s*:\s*"(plan|default|auto_edit)")re");
   const auto& environment = request.environment;
   const Path system =
-      environment.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH").value_or("/etc/gemini-cli/settings.json");
+      environment.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH")
+          .value_or(os::is_macos ? "/Library/Application Support/GeminiCli/settings.json"
+                                 : "/etc/gemini-cli/settings.json");
   const Path defaults = environment.get("GEMINI_CLI_SYSTEM_DEFAULTS_PATH")
                             .value_or(system.parent_path() / "system-defaults.json");
   GeminiSettings settings;

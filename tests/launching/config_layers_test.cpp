@@ -1,4 +1,5 @@
 // Which flags an agent gets, by what its user's config files and its last run say.
+#include "core/base/encoding.hpp"
 #include "providers/agent.hpp"
 #include "tests/support/sandbox.hpp"
 
@@ -109,6 +110,61 @@ TEST_CASE("Codex gets no policy from detach where any layer of its config has on
   CHECK(flags_of(box.launch("codex", "-s danger-full-access")) == "-s danger-full-access");
   CHECK(flags_of(box.launch("codex", "-c default_permissions=mine")) ==
         "-a never -c default_permissions=mine");
+}
+
+/// With macOS's configuration profiles, as binary property lists. Python stands in for plutil.
+struct Profiled : Configured {
+  Profiled() {
+    environment.set("DETACH_MANAGED_PREFERENCES_DIR", (root / "profiles").native());
+    install("plutil", "#!/usr/bin/env python3\nimport json, plistlib, sys\n"
+                      "assert sys.argv[1:-1] == ['-convert', 'json', '-o', '-', '--']\n"
+                      "print(json.dumps(plistlib.load(open(sys.argv[-1], 'rb'))))\n");
+  }
+
+  Path manage(const std::string& domain, const std::string& json, bool per_user = false) const {
+    const std::string user{per_user ? trim(run({"id", "-un"}).out) : ""};
+    auto plist = root / "profiles" / user / (domain + ".plist");
+    write_file(plist, run({"python3", "-c",
+                           "import json, plistlib, sys\nsys.stdout.buffer.write(plistlib.dumps("
+                           "json.loads(sys.argv[1]), fmt=plistlib.FMT_BINARY))",
+                           json})
+                          .out);
+    return plist;
+  }
+};
+
+TEST_CASE("Claude Code gets no mode from detach where a configuration profile restricts it") {
+  const Profiled box;
+  const std::string domain = "com.anthropic.claudecode";
+  box.manage(domain, R"({"model":"x"})");
+  CHECK(flags_of(box.launch("claude", "")) == "--permission-mode auto");
+
+  // The profile may hide this file from Claude Code, so the file grants nothing.
+  write_file(box.file("/etc/managed-settings.json"),
+             R"({"permissions":{"defaultMode":"bypassPermissions"}})");
+  CHECK(box.launch("claude", "").permissions ==
+        Permissions{"", box.file("/etc/managed-settings.json")});
+  REQUIRE(os::remove_tree(box.file("/etc")));
+
+  const auto own = box.manage(domain, R"({"permissions":{"defaultMode":"plan"}})", true);
+  CHECK(box.launch("claude", "").permissions == Permissions{"plan", own});
+  write_file(own, "damaged");
+  CHECK(flags_of(box.launch("claude", "")).empty());
+}
+
+TEST_CASE("Codex gets no policy from detach that a configuration profile has or rules out") {
+  const Profiled box;
+  const auto flags_with = [&](std::string_view key, std::string_view value) {
+    box.manage("com.openai.codex", fmt::format(R"({{"{}_toml_base64":"{}"}})", key, value));
+    return flags_of(box.launch("codex", ""));
+  };
+  CHECK(flags_with("config", to_base64("model = 'x'")) == "-a never -s workspace-write");
+  CHECK(flags_with("config", to_base64("sandbox_mode = 'read-only'")).empty());
+  CHECK(flags_with("config", "not base64!").empty());
+  // A list in one place does not lift a list in another.
+  write_file(box.file("/etc/requirements.toml"), "allowed_sandbox_modes = ['read-only']");
+  CHECK(flags_with("requirements", to_base64("")) == "-a never");
+  CHECK(flags_with("requirements", to_base64("allowed_approval_policies = ['untrusted']")).empty());
 }
 
 TEST_CASE("a worktree has its main checkout's distrust and local settings") {

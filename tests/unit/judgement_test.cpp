@@ -293,7 +293,7 @@ TEST_CASE("a notice is for news that its user has not caused or seen") {
   const auto text = describe(
       {EventKind::failed, noon, {.name = "a\x1b]0;b", .exit_status = 3, .last_error = "<a href>"}});
   CHECK(text.summary == "a\uFFFD]0;b failed with status 3");
-  CHECK(text.body == "&lt;a href&gt;");
+  CHECK(text.body == "<a href>");
 }
 
 } // namespace

@@ -50,7 +50,7 @@ Result<Changes> plan_unit(const Context& context, const std::string& name, std::
   auto unit = TRY(own_unit(context, text));
   const Change file{Change::Kind::unit, config_home(context) / "systemd/user" / name,
                     std::move(unit)};
-  if (os::exists(file.path) && !os::read_file(file.path).value_or("").starts_with(unit_mark))
+  if (os::exists(file.path) && !is_own_unit(file.path))
     return fail(Code::not_found, "{} is your own", file.path.native());
   Changes changes;
   if (!file.is_in_place())

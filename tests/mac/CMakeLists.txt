@@ -1,0 +1,3 @@
+include(../support/suite.cmake)
+
+add_suite(mac LIBRARIES detach_cli detach_power)

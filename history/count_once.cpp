@@ -7,9 +7,6 @@
 namespace detach::history {
 namespace {
 
-constexpr std::array usage_counts{&Usage::input, &Usage::output, &Usage::cache_read,
-                                  &Usage::cache_write};
-
 using ByModel = std::map<std::string, Usage>;
 
 /// The running totals that a conversation noted at one moment.
@@ -27,12 +24,6 @@ void add_counts(Usage& sum, const Usage& more, std::int64_t sign = 1) {
     sum.*count += sign * (more.*count);
   if (more.cost)
     sum.cost = sum.cost.value_or(0) + (static_cast<double>(sign) * *more.cost);
-}
-
-void take_largest(Usage& kept, const Usage& other) {
-  for (const auto count : usage_counts)
-    kept.*count = std::max(kept.*count, other.*count);
-  kept.cost = std::max(kept.cost, other.cost);
 }
 
 /// A total has the time of the conversation's own last record, and a sub-agent may have gone on.

@@ -24,7 +24,8 @@ std::optional<Copy> live_copy(const ProviderName& provider, const Path& home, So
     return copy;
   }
   auto status = os::status_of_file(copy.source.content);
-  if (!status)
+  copy.is_compressed = !status;
+  if (copy.is_compressed)
     status = os::status_of_file(stored_form(copy.source.content));
   if (!status)
     return std::nullopt;
@@ -40,11 +41,9 @@ std::optional<Copy> live_copy(const ProviderName& provider, const Path& home, So
 /// told, but an agent compresses only what is whole.
 bool is_fuller(const Copy& one, const Copy& other) {
   const auto rank = [](const Copy& copy) {
-    const auto& source = copy.source;
-    const bool is_whole = source.rows_version || stored_form(source.content) != source.content;
-    return std::tuple{is_whole, copy.size, !copy.kept_for, copy.name()};
+    return std::tuple{copy.source.rows_version || copy.is_compressed, copy.size, !copy.kept_for};
   };
-  return rank(one) > rank(other);
+  return rank(one) != rank(other) ? rank(one) > rank(other) : one.name() > other.name();
 }
 
 } // namespace
@@ -81,28 +80,31 @@ bool KnownConversation::is_of(const std::vector<ProviderName>& providers) const 
   return providers.empty() || std::ranges::count(providers, provider) > 0;
 }
 
-Inventory::Inventory(const Places& places) {
+Inventory::Inventory(const Places& places, Names names) : names_(names) {
   for (const auto& provider : known_providers())
-    for (const auto& folder : os::list_folder(places.paths.sessions(provider))) {
-      if (is_in_transit(folder))
-        continue;
-      const auto meta = load_document<Meta>(folder / meta_file);
-      add_keeper(folder, meta ? std::make_shared<const Meta>(*meta) : nullptr);
-    }
+    for (const auto& folder : os::list_folder(places.paths.sessions(provider)))
+      if (!is_in_transit(folder))
+        add_keeper(folder, true);
   for (const auto& folder : os::list_folder(places.paths.outsiders()))
-    add_keeper(folder, nullptr);
+    add_keeper(folder, false);
   for (const auto& agent : known_agents())
     homes_.emplace(agent.provider(), agent_of(agent.provider()).home(places.environment, "/"));
   for (const auto& home : homes_)
     add_home(home);
 }
 
-void Inventory::add_keeper(const Path& folder, const std::shared_ptr<const Meta>& meta) {
+void Inventory::add_keeper(const Path& folder, bool is_session) {
+  const auto checkpoints = os::list_folder(checkpoint_folder(folder, ""));
+  std::shared_ptr<const Meta> meta;
+  // Until its first checkpoint, only a session's record names its agent's config folder.
+  if (is_session && (names_ == Names::wanted || checkpoints.empty()))
+    if (auto loaded = load_document<Meta>(folder / meta_file))
+      meta = std::make_shared<const Meta>(std::move(*loaded));
   if (meta && meta->conversation) {
     add_session(meta->conversation->id, meta);
     homes_.emplace(meta->conversation->provider, meta->conversation->home);
   }
-  for (const auto& checkpoint : os::list_folder(checkpoint_folder(folder, ""))) {
+  for (const auto& checkpoint : checkpoints) {
     if (meta)
       add_session(checkpoint.filename(), meta);
     add_checkpoint(checkpoint);
@@ -232,14 +234,16 @@ std::string_view Inventory::outside_title(const KnownConversation& conversation)
 protocol::ConversationHead Inventory::head_of(const KnownConversation& conversation) {
   protocol::ConversationHead head{.provider = conversation.provider,
                                   .agent_session_id = conversation.id,
-                                  .project_dir = folder_of(conversation),
                                   .updated_at = format_time(conversation.updated_at())};
-  if (const auto* session = session_of(conversation)) {
-    head.session_name = session->session_name;
-    head.name = session->display_name.value_or(session->typed_name);
+  if (names_ == Names::wanted) {
+    head.project_dir = folder_of(conversation);
+    if (const auto* session = session_of(conversation)) {
+      head.session_name = session->session_name;
+      head.name = session->display_name.value_or(session->typed_name);
+    }
+    if (const auto title = outside_title(conversation); !title.empty())
+      head.title = title;
   }
-  if (const auto title = outside_title(conversation); !title.empty())
-    head.title = title;
   for (const auto* part : conversation.parts) {
     if (!part->outline.title.empty())
       head.title = part->outline.title;

@@ -42,6 +42,8 @@ struct Copy {
   std::optional<Path> kept_for;
   /// A checkpoint's archive, of which only the usage of sub-agents is wanted.
   bool is_archive = false;
+  /// Its agent has put a compressed file in the place of `source.content`.
+  bool is_compressed = false;
 
   // These are found out by reading it, or taken from a cache.
   std::optional<Identity> identity;
@@ -69,8 +71,12 @@ struct KnownConversation {
 
 class Inventory {
 public:
+  /// Whether a head names its session, project and title. A total needs none of them, and the
+  /// sessions' records take as long to read as all the rest.
+  enum class Names : std::uint8_t { wanted, unwanted };
+
   /// It opens no transcript.
-  explicit Inventory(const Places& places);
+  explicit Inventory(const Places& places, Names names = Names::wanted);
   Inventory(const Inventory&) = delete;
   Inventory& operator=(const Inventory&) = delete;
 
@@ -93,12 +99,14 @@ public:
 private:
   using Home = std::pair<ProviderName, Path>;
 
-  void add_keeper(const Path& folder, const std::shared_ptr<const Meta>& meta);
+  /// The folder of a session, or of an agent outside detach.
+  void add_keeper(const Path& folder, bool is_session);
   void add_checkpoint(const Path& folder);
   void add_session(const std::string& id, const std::shared_ptr<const Meta>& meta);
   void add_home(const Home& home);
   std::optional<Path> folder_of(const KnownConversation& conversation) const;
 
+  Names names_;
   std::set<Home> homes_;
   std::map<std::string, std::shared_ptr<const Meta>, std::less<>> sessions_;
   std::map<Home, std::map<std::string, std::string>> titles_;

@@ -38,8 +38,7 @@ std::int64_t milliseconds_of(Time time) {
 }
 
 bool is_plain_file(const Copy& copy) {
-  return !copy.source.rows_version && !copy.is_archive &&
-         stored_form(copy.source.content) == copy.source.content;
+  return !copy.source.rows_version && !copy.is_archive && !copy.is_compressed;
 }
 
 /// The two ends of what has been read, which tell an append from a rewrite.

@@ -79,68 +79,81 @@ std::vector<const Copy*> all_copies(const KnownConversation& conversation) {
   return copies;
 }
 
-std::string rows_of(const auto& copies) {
-  std::vector<std::int64_t> rows;
-  std::ranges::transform(copies, std::back_inserter(rows), &Copy::row);
-  return json::dump(rows);
+/// A sub-agent's records are in its own file and in the checkpoint's archives alike.
+std::vector<Usage> one_for_each_key(std::vector<Usage> records) {
+  std::ranges::stable_sort(records, {}, &Usage::key);
+  std::vector<Usage> merged;
+  for (auto& record : records) {
+    if (merged.empty() || merged.back().key != record.key) {
+      merged.push_back(std::move(record));
+      continue;
+    }
+    auto& kept = merged.back();
+    take_largest(kept, record);
+    kept.at = kept.is_running_total ? std::max(kept.at, record.at) : std::min(kept.at, record.at);
+    kept.is_sub_agents &= record.is_sub_agents;
+  }
+  std::ranges::stable_sort(
+      merged, {}, [](const Usage& one) { return std::pair{one.at, one.is_running_total}; });
+  return merged;
 }
 
-/// A sub-agent's records are in its own file and in the checkpoint's archives alike.
-Result<std::vector<Usage>> select_records(sqlite::Database& database, const std::string& sources,
-                                          const std::string& own) {
+Result<std::vector<Usage>> select_records(sqlite::Database& database,
+                                          const KnownConversation& conversation) {
   std::vector<Usage> records;
-  TRY(database.each(
-      "SELECT key, model, iif(is_running_total, max(at), min(at)) AS time, max(input), max(output),"
-      " max(cache_read), max(cache_write), max(cost), is_running_total, counted_from,"
-      " min(source NOT IN (SELECT value FROM json_each(?2))) FROM usage"
-      " WHERE source IN (SELECT value FROM json_each(?1)) GROUP BY key"
-      " ORDER BY time, is_running_total",
-      {sources, own}, [&](const sqlite::Row& row) {
-        records.push_back({std::string{row.text(0)}, std::string{row.text(1)},
-                           Time{Duration{row.integer(2)}}, row.integer(3), row.integer(4),
-                           row.integer(5), row.integer(6), row.number(7), row.integer(8) != 0,
-                           Time{Duration{row.integer(9)}}, row.integer(10) != 0});
-        return true;
-      }));
-  return records;
+  for (const auto* copy : all_copies(conversation))
+    TRY(database.each("SELECT key, model, at, input, output, cache_read, cache_write, cost,"
+                      " is_running_total, counted_from FROM usage WHERE source = ?",
+                      {copy->row}, [&](const sqlite::Row& row) {
+                        records.push_back({std::string{row.text(0)}, std::string{row.text(1)},
+                                           Time{Duration{row.integer(2)}}, row.integer(3),
+                                           row.integer(4), row.integer(5), row.integer(6),
+                                           row.number(7), row.integer(8) != 0,
+                                           Time{Duration{row.integer(9)}},
+                                           copy->identity && copy->identity->is_sub_agent});
+                        return true;
+                      }));
+  return one_for_each_key(std::move(records));
 }
 
 Result<std::vector<PlanLimit>> select_limits(sqlite::Database& database,
-                                             const std::string& sources) {
+                                             const KnownConversation& conversation) {
   std::vector<PlanLimit> found;
-  TRY(database.each("SELECT name, max(at), used_percent, span, resets_at FROM plan_limits"
-                    " WHERE source IN (SELECT value FROM json_each(?)) GROUP BY name",
-                    {sources}, [&](const sqlite::Row& row) {
-                      auto& limit = found.emplace_back(std::string{row.text(0)},
-                                                       Time{Duration{row.integer(1)}},
-                                                       row.number(2).value_or(0));
-                      if (row.number(3))
-                        limit.window = Duration{row.integer(3)};
-                      if (row.number(4))
-                        limit.resets_at = Time{Duration{row.integer(4)}};
-                      return true;
-                    }));
+  for (const auto* copy : all_copies(conversation))
+    TRY(database.each(
+        "SELECT name, at, used_percent, span, resets_at FROM plan_limits WHERE source = ?",
+        {copy->row}, [&](const sqlite::Row& row) {
+          auto& limit = found.emplace_back(std::string{row.text(0)}, Time{Duration{row.integer(1)}},
+                                           row.number(2).value_or(0));
+          if (row.number(3))
+            limit.window = Duration{row.integer(3)};
+          if (row.number(4))
+            limit.resets_at = Time{Duration{row.integer(4)}};
+          return true;
+        }));
   return found;
 }
 
 Result<std::vector<UsedBy>> select_usage(sqlite::Database& database, const Places& places,
-                                         std::optional<Time> since, const OnProgress& on_progress,
-                                         Words& notes) {
+                                         std::optional<Time> since, Inventory::Names names,
+                                         const OnProgress& on_progress, Words& notes) {
   const auto is_wanted = [&](const KnownConversation& conversation) {
     return std::ranges::any_of(all_copies(conversation), [&](const Copy* copy) {
       return copy->modified >= since.value_or(Time::min());
     });
   };
-  Inventory inventory{places};
+  Inventory inventory{places, names};
   notes.clear();
   const auto conversations = TRY(refresh(database, {usage_contents(), inventory, is_wanted,
                                                     on_progress, places.paths.scratch(), notes}));
   std::map<Path, Path> projects;
   std::vector<UsedBy> all;
+  all.reserve(conversations.size());
+  // Outside a transaction, each statement would lock the file anew.
+  TRY(database.run("BEGIN"));
   for (const auto& conversation : conversations) {
-    const auto sources = rows_of(all_copies(conversation));
-    auto records = TRY(select_records(database, sources, rows_of(conversation.parts)));
-    auto plan_limits = TRY(select_limits(database, sources));
+    auto records = TRY(select_records(database, conversation));
+    auto plan_limits = TRY(select_limits(database, conversation));
     if (records.empty() && plan_limits.empty())
       continue;
     auto& used = all.emplace_back(inventory.head_of(conversation), std::move(records),
@@ -155,6 +168,7 @@ Result<std::vector<UsedBy>> select_usage(sqlite::Database& database, const Place
       used.project = known->second;
     }
   }
+  TRY(database.run("COMMIT"));
   // A fork begins as early as what it has copied, and goes on later.
   std::ranges::stable_sort(all, {}, [](const UsedBy& one) {
     return std::tie(one.conversation.started_at, one.conversation.updated_at);
@@ -173,18 +187,26 @@ Time first_needed(const std::vector<UsedBy>& conversations, Time since) {
 
 } // namespace
 
+void take_largest(Usage& kept, const Usage& other) {
+  for (const auto count : usage_counts)
+    kept.*count = std::max(kept.*count, other.*count);
+  kept.cost = std::max(kept.cost, other.cost);
+}
+
 const Contents& usage_contents() {
   static const UsageContents contents;
   return contents;
 }
 
 Result<std::vector<UsedBy>> load_usage(const Places& places, std::optional<Time> since,
-                                       const OnProgress& on_progress, Words& notes) {
+                                       Inventory::Names names, const OnProgress& on_progress,
+                                       Words& notes) {
   std::vector<UsedBy> all;
   const auto use = [&](sqlite::Database& database) -> Result<> {
-    all = TRY(select_usage(database, places, since, on_progress, notes));
+    all = TRY(select_usage(database, places, since, names, on_progress, notes));
     if (since && first_needed(all, *since) < *since)
-      all = TRY(select_usage(database, places, first_needed(all, *since), on_progress, notes));
+      all =
+          TRY(select_usage(database, places, first_needed(all, *since), names, on_progress, notes));
     return {};
   };
   if (const auto cached = with_cache(places.paths, usage_contents(), on_progress, use); !cached) {

@@ -143,7 +143,9 @@ Result<UsageReport> report_usage(const Places& places, const protocol::CountUsag
     tzset();
   }
   Words notes;
-  auto conversations = TRY(load_usage(places, request.since, on_progress, notes));
+  const auto names =
+      request.by || request.project ? Inventory::Names::wanted : Inventory::Names::unwanted;
+  auto conversations = TRY(load_usage(places, request.since, names, on_progress, notes));
   auto report = tally_usage(std::move(conversations), request, prices, now());
   report.totals.notes = std::move(notes);
   return report;

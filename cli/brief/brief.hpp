@@ -13,13 +13,21 @@ constexpr auto names(Section) {
   return spelled("question", "failed", "limited", "finished", "working");
 }
 
+/// The strings of a `Recap`, as JSON.
+struct TurnJson {
+  std::string id;
+  std::string prompt;
+  std::string text;
+};
+
 struct BriefEntry {
   protocol::Listing session;
   protocol::BriefItem work;
   /// Empty for the command's own machine.
   std::string host;
-  /// The record's text as it came, for --json.
+  /// For --json, the record and each of `work.turns` as they came.
   std::string record_json;
+  std::vector<TurnJson> turns_json;
   Section section = Section::working;
   /// What to type for it.
   std::string name;
@@ -52,6 +60,8 @@ std::string brief_page(const Brief& brief, const ViewStyle& style);
 /// What follows the page; "" if nothing was used.
 std::string brief_tokens(const Result<protocol::UsageTotals>& usage, const ViewStyle& style);
 // document.cpp
-std::string brief_json(const Brief& brief, const Result<protocol::UsageTotals>& usage);
+/// The document is this and then `brief_json_end`.
+std::string brief_json(const Brief& brief);
+std::string brief_json_end(const Result<protocol::UsageTotals>& usage);
 
 } // namespace detach::cli

@@ -3,49 +3,50 @@
 #include "cli/usage/usage.hpp"
 #include "core/base/json_fields.hpp"
 
+#include <algorithm>
+
 namespace detach::cli {
 namespace {
 
-struct TurnRecord {
-  const Recap& turn;
+// What the supervisor has sent is passed on as text, which keeps the keys of a later release and is
+// far quicker than encoding it again.
 
-  static void fields(auto& self, auto&& field) {
-    const Recap& turn = self.turn;
-    const auto only_if = [](bool is_known, auto value) {
-      return is_known ? std::optional{std::move(value)} : std::nullopt;
-    };
-    const bool has_ended = turn.outcome != TurnOutcome::unfinished;
-    const bool has_failed =
-        turn.outcome == TurnOutcome::failed || turn.outcome == TurnOutcome::limited;
-    field("agent_turn_id", turn.id);
-    field("outcome", turn.outcome);
-    field("started_at", format_time(turn.started_at));
-    field("ended_at", only_if(has_ended, format_time(turn.ended_at)));
-    field("duration_ms", only_if(has_ended, turn.ended_at - turn.started_at));
-    field("prompt", turn.prompt);
-    field("reply", only_if(turn.outcome == TurnOutcome::answered, turn.text));
-    field("error", only_if(has_failed, turn.text));
-  }
-};
+std::string turn_json(const Recap& turn, const TurnJson& strings) {
+  const auto only_if = [](bool is_known, std::string_view json) {
+    return is_known ? json : "null";
+  };
+  const bool has_ended = turn.outcome != TurnOutcome::unfinished;
+  const bool has_failed =
+      turn.outcome == TurnOutcome::failed || turn.outcome == TurnOutcome::limited;
+  return fmt::format(
+      R"({{"agent_turn_id":{},"duration_ms":{},"ended_at":{},"error":{},"outcome":"{}",)"
+      R"("prompt":{},"reply":{},"started_at":"{}"}})",
+      strings.id, only_if(has_ended, std::to_string((turn.ended_at - turn.started_at).count())),
+      only_if(has_ended, '"' + format_time(turn.ended_at) + '"'), only_if(has_failed, strings.text),
+      name_of(turn.outcome), strings.prompt,
+      only_if(turn.outcome == TurnOutcome::answered, strings.text), format_time(turn.started_at));
+}
+
+std::string session_json(const BriefEntry& entry) {
+  Words turns;
+  std::ranges::transform(entry.work.turns, entry.turns_json, std::back_inserter(turns), turn_json);
+  return printable_json(fmt::format(R"({{"section":"{}","record":{},"turns":[{}],"queue":{}}})",
+                                    name_of(entry.section), entry.record_json, join(turns, ","),
+                                    json::dump(entry.work.queue)));
+}
 
 } // namespace
 
-std::string brief_json(const Brief& brief, const Result<protocol::UsageTotals>& usage) {
-  // The records are passed on as text, which keeps the keys of a later release and is far quicker.
-  Words sessions;
-  for (const auto* entry : brief.entries) {
-    std::vector<TurnRecord> turns;
-    turns.reserve(entry->work.turns.size());
-    for (const auto& turn : entry->work.turns)
-      turns.push_back({turn});
-    sessions.push_back(fmt::format(R"({{"section":"{}","record":{},"turns":{},"queue":{}}})",
-                                   name_of(entry->section), entry->record_json, json::dump(turns),
-                                   json::dump(entry->work.queue)));
-  }
-  return printable_json(
-      fmt::format(R"({{"schema":1,"since":"{}","sessions":[{}],"unreachable":{},"usage":{}}})",
-                  format_time(brief.since), join(sessions, ","), json::dump(brief.failures),
-                  usage ? spent_json(usage->total) : "null"));
+std::string brief_json(const Brief& brief) {
+  auto document =
+      fmt::format(R"({{"schema":1,"since":"{}","sessions":[)", format_time(brief.since));
+  for (const auto* entry : brief.entries)
+    document.append(entry == brief.entries.front() ? "" : ",").append(session_json(*entry));
+  return document.append(R"(],"unreachable":)").append(printable_json(json::dump(brief.failures)));
+}
+
+std::string brief_json_end(const Result<protocol::UsageTotals>& usage) {
+  return fmt::format(R"(,"usage":{}}})", usage ? spent_json(usage->total) : "null");
 }
 
 } // namespace detach::cli

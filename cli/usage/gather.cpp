@@ -84,21 +84,42 @@ Result<GatheredUsage> usage_everywhere(Context& context, protocol::CountUsage re
   return gathered;
 }
 
-} // namespace
-
-Result<GatheredUsage> gather_usage(Context& context, protocol::CountUsage request,
-                                   std::optional<Duration> limit) {
+Result<protocol::CountUsage> for_caller(Context& context, protocol::CountUsage request) {
   request.environment = TRY(history::agents_environment(context));
   if (context.provider)
     request.providers = {*context.provider};
+  return request;
+}
+
+/// With --all-hosts, one that fails gets a note. With a `limit`, it shows no progress and gives up
+/// after that time.
+Result<GatheredUsage> gather_usage(Context& context, Client& client,
+                                   const protocol::CountUsage& request,
+                                   std::optional<Duration> limit = {}) {
   Counting counting{limit};
   if (context.arguments.has("all-hosts"))
-    return usage_everywhere(context, std::move(request), counting);
+    return usage_everywhere(context, request, counting);
   GatheredUsage usage;
   const auto take = [&](json::View item) { return counting.take(usage, "", item); };
   usage.totals = TRY(json::decode<protocol::UsageTotals>(
-      TRY(context.client.call(request, {.patience = limit, .repeatable = true, .on_item = take}))));
+      TRY(client.call(request, {.patience = limit, .repeatable = true, .on_item = take}))));
   return usage;
+}
+
+} // namespace
+
+TokenCount::TokenCount(Context& context, Time since)
+    : context_(context), client_(context.client.another()),
+      request_(for_caller(context, {.since = since})) {
+  // A host that is down must be waited for only once.
+  if (request_ && !client_.may_be_far() && !context.arguments.has("all-hosts"))
+    client_.send_ahead(*request_);
+}
+
+Result<protocol::UsageTotals> TokenCount::wait(Duration limit) {
+  if (!request_)
+    return Failure{request_.error()};
+  return TRY(gather_usage(context_, client_, *request_, limit)).totals;
 }
 
 Result<> verbs::usage(Context& context) {
@@ -112,7 +133,7 @@ Result<> verbs::usage(Context& context) {
       .by = by, .providers = std::move(filter.providers), .project = std::move(filter.project)};
   if (const auto since = arguments.value("since"))
     request.since = TRY(parse_since(*since, now()));
-  const auto usage = TRY(gather_usage(context, request));
+  const auto usage = TRY(gather_usage(context, context.client, TRY(for_caller(context, request))));
   std::ranges::for_each(usage.totals.notes, remark);
   return arguments.has("json") ? print_line(usage_json(usage, request))
                                : print(usage_page(usage, *by, style_of(context)));

@@ -13,10 +13,18 @@ struct GatheredUsage {
 };
 
 // gather.cpp
-/// From the command's machine, or with --all-hosts from all, where one that fails gets a note. With
-/// a `limit`, it shows no progress and gives up after that time.
-Result<GatheredUsage> gather_usage(Context& context, protocol::CountUsage request,
-                                   std::optional<Duration> limit = {});
+/// A count of the tokens in a period, which goes on while the command does other things.
+class TokenCount {
+public:
+  /// On the command's machine, or with --all-hosts on all.
+  TokenCount(Context& context, Time since);
+  Result<protocol::UsageTotals> wait(Duration limit);
+
+private:
+  Context& context_;
+  Client client_;
+  Result<protocol::CountUsage> request_;
+};
 
 // table.cpp
 std::string usage_page(const GatheredUsage& usage, protocol::UsageBy by, const ViewStyle& style);

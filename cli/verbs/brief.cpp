@@ -19,8 +19,14 @@ using BriefEntries = std::vector<BriefEntry>;
 Result<> take_brief_item(BriefEntries& entries, bool keeps_json, json::View item) {
   const auto record = item["record"];
   if (record.is_null()) {
-    if (!entries.empty())
-      entries.back().work = TRY(json::decode<protocol::BriefItem>(item));
+    if (entries.empty())
+      return {};
+    auto& entry = entries.back();
+    entry.work = TRY(json::decode<protocol::BriefItem>(item));
+    entry.turns_json.clear();
+    if (keeps_json)
+      for (const auto turn : item["turns"].items())
+        entry.turns_json.push_back({turn["id"].dump(), turn["prompt"].dump(), turn["text"].dump()});
     return {};
   }
   if (entries.size() == most_brief_entries)
@@ -60,7 +66,7 @@ Result<BriefEntries> gather_everywhere(Context& context, const protocol::Brief& 
     asked.call = exchange.calls.place(
         {host}, request,
         [&asked](const Result<json::View>& reply) { asked.outcome = tui::outcome_of(reply); },
-        std::bind_front(take_brief_item, std::ref(asked.entries), false));
+        std::bind_front(take_brief_item, std::ref(asked.entries), context.arguments.has("json")));
   }
   const auto deadline = after(brief_answer_time);
   while (!is_due(deadline) &&
@@ -93,22 +99,22 @@ Result<> brief(Context& context) {
   const auto given = arguments.value("since");
   Brief page{given ? TRY(parse_since(*given, now())) : now() - usual_brief_span};
   const protocol::Brief request{context.provider, page.since, !given};
+  TokenCount tokens{context, page.since};
   auto sessions =
       TRY(arguments.has("all-hosts") ? gather_everywhere(context, request, page.failures)
                                      : gather_here(context, request));
   page.entries = arrange(sessions, page.since);
-  const auto count_tokens = [&]() -> Result<protocol::UsageTotals> {
-    return TRY(gather_usage(context, {.since = page.since}, brief_answer_time)).totals;
-  };
-  if (arguments.has("json"))
-    return print_line(brief_json(page, count_tokens()));
+  if (arguments.has("json")) {
+    TRY(print(brief_json(page)));
+    return print_line(brief_json_end(tokens.wait(brief_answer_time)));
+  }
   auto style = style_of(context);
   // `ssh HOST detach brief` has no terminal to ask.
   if (!style.columns)
     style.columns = parse_number<int>(context.environment.get("COLUMNS").value_or(""));
   // Counting reads files, so the page does not wait for it.
   TRY(print(brief_page(page, style)));
-  return print(brief_tokens(count_tokens(), style));
+  return print(brief_tokens(tokens.wait(brief_answer_time), style));
 }
 
 } // namespace detach::cli::verbs

@@ -16,11 +16,22 @@ struct Character {
 
 /// How many bytes at its start are printable ASCII. Most text is, and needs no decoding.
 std::size_t plain_length(std::string_view text) {
-  const char* const end = text.data() + text.size();
-  const char* next = text.data();
-  while (next != end && *next >= ' ' && *next <= '~')
-    ++next;
-  return next - text.data();
+  const auto is_plain = [](char byte) {
+    return static_cast<unsigned char>(byte - ' ') <= '~' - ' ';
+  };
+  // A block with no branch in it compiles to a few vector instructions.
+  constexpr std::size_t block = 16;
+  std::size_t length = 0;
+  for (; length + block <= text.size(); length += block) {
+    std::uint8_t others = 0;
+    for (std::size_t index = 0; index < block; ++index)
+      others |= is_plain(text[length + index]) ? 0 : 1;
+    if (others != 0)
+      break;
+  }
+  while (length < text.size() && is_plain(text[length]))
+    ++length;
+  return length;
 }
 
 /// Moves the printable ASCII at the start of `text` to `safe`. False if that was all of it.
@@ -110,10 +121,13 @@ std::string_view last_lines(std::string_view text, std::size_t count) {
 }
 
 bool is_utf8(std::string_view text) {
-  while (!text.empty())
+  while (true) {
+    text.remove_prefix(plain_length(text));
+    if (text.empty())
+      return true;
     if (take_character(text).code < 0)
       return false;
-  return true;
+  }
 }
 
 std::string printable(std::string_view text) {

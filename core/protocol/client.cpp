@@ -63,9 +63,11 @@ Result<json::View> Client::exchange(const std::string& request, const CallOption
   // unless a network lost the greeting.
   const bool goes_ahead = options.repeatable || !may_be_far();
   for (int attempt = 1; attempt <= attempts; ++attempt) {
-    TRY(reach(goes_ahead ? std::optional<std::string_view>{request} : std::nullopt));
-    if (!goes_ahead)
-      channel_.queue_line(request);
+    if (std::exchange(sent_ahead_, {}) != request) {
+      TRY(reach(goes_ahead ? std::optional<std::string_view>{request} : std::nullopt));
+      if (!goes_ahead)
+        channel_.queue_line(request);
+    }
     bool may_repeat = options.repeatable;
     auto outcome = await_outcome(options, may_repeat);
     if (outcome || outcome.error().code != Code::disconnected)

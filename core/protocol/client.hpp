@@ -47,7 +47,15 @@ public:
     return exchange(body.dump(), options);
   }
 
-  /// A client of the same supervisor, for another thread.
+  /// Has the other side begin on a request that is safe to repeat. The next `call`, if it is of the
+  /// same request, collects the outcome.
+  template <class Request>
+  void send_ahead(const Request& request) {
+    if (auto body = protocol::request_body(request).dump(); reach(body))
+      sent_ahead_ = std::move(body);
+  }
+
+  /// A client of the same supervisor, for another thread or a second request.
   Client another() const { return {paths_, socket_, route_}; }
   /// A new connection on which nothing has been said, for a caller that must not block.
   Result<os::Fd> connect() const;
@@ -77,6 +85,7 @@ private:
   std::optional<Path> socket_;
   std::optional<Route> route_;
   int greetings_ = 0;
+  std::string sent_ahead_;
   Channel channel_;
   json::Parser parser_;
 };

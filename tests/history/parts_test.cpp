@@ -101,7 +101,8 @@ TEST_CASE_FIXTURE(Archive, "a sub-agent's usage counts once, also from a checkpo
   const auto output = [&] {
     Words notes;
     const auto all = must(history::load_usage(
-        {paths(), environment}, {}, [](const auto&) { return Result<>{}; }, notes));
+        {paths(), environment}, {}, history::Inventory::Names::wanted,
+        [](const auto&) { return Result<>{}; }, notes));
     REQUIRE(all.size() == 1);
     std::int64_t sum = 0;
     for (const auto& usage : all[0].records)

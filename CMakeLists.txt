@@ -15,7 +15,13 @@ set(folders core transports providers history power actors tui cli)
 foreach(folder IN LISTS folders)
   add_subdirectory(${folder})
 endforeach()
+list(REMOVE_ITEM folders actors)
 precompile_headers(product_headers ${folders})
+precompile_headers(actor_headers actors)
+# The actors' code runs once for each event and has no loops to speak of, so its size is its cost.
+foreach(target actor_headers detach_actors detachd)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Os>)
+endforeach()
 include(cmake/install.cmake)
 
 if(DETACH_TESTS)

@@ -2,6 +2,7 @@
 #include "actors/diagnose.hpp"
 #include "actors/messages.hpp"
 #include "core/base/version.hpp"
+#include "core/platform/own_process.hpp"
 #include "core/platform/restrictions.hpp"
 #include "core/platform/signals.hpp"
 #include "core/protocol/daemon_socket.hpp"
@@ -47,6 +48,7 @@ Result<> serve(bool inherited) {
   if (const auto moved = power::shelter_supervisor(); !moved)
     log("cannot move to a scope of its own: {}", moved.error().message);
   transport_named(Config{}.transport); // It notes where its holder is.
+  os::share_one_heap();
   const auto signals = TRY(os::Signals::open({SIGTERM, SIGINT}));
   const auto reactor = TRY(Reactor::start());
 

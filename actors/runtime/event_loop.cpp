@@ -139,10 +139,17 @@ EventLoop::Id EventLoop::watch_path(const Path& path, Task task) {
   // Resolved before the lock is taken, since a file system may be slow. libuv names a folder as its
   // first watcher did, so all must name it alike.
   std::vector<std::pair<Path, std::string>> steps;
-  for (auto entry = path; entry.has_relative_path(); entry = entry.parent_path()) {
-    std::error_code error;
-    auto folder = std::filesystem::canonical(entry.parent_path(), error);
-    steps.emplace_back(error ? entry.parent_path() : folder, entry.filename());
+  bool is_resolved = false;
+  for (auto entry = path; entry.has_relative_path();) {
+    auto folder = entry.parent_path();
+    if (std::error_code error; !is_resolved) {
+      auto resolved = std::filesystem::canonical(folder, error);
+      is_resolved = !error;
+      if (is_resolved)
+        folder = std::move(resolved);
+    }
+    steps.emplace_back(folder, entry.filename());
+    entry = std::move(folder);
   }
 
   const std::scoped_lock lock{mutex_};

@@ -1,17 +1,21 @@
 #include "actors/session/changes_watch.hpp"
 
+#include "core/git/project.hpp"
 #include "core/git/work_diff.hpp"
 #include "providers/saved_environment.hpp"
 
 namespace detach {
 namespace {
 
-Result<MeasuredWork> measure_worktree(const Meta& meta) {
+/// Nothing for a repository's main checkout.
+Result<std::optional<MeasuredWork>> measure_worktree(const Meta& meta) {
   if (!os::is_folder(meta.project_dir))
     return fail(Code::not_found, "its folder is gone");
+  if (!meta.worktree && main_checkout(meta.project_dir) == meta.project_dir)
+    return std::nullopt;
   const auto task = TRY(open_task(meta.project_dir, meta.branch, meta.worktree,
                                   restore_environment(meta, Environment::current())));
-  return TRY(WorkDiff::of(task)).measure();
+  return TRY(TRY(WorkDiff::of(task)).measure());
 }
 
 } // namespace
@@ -19,7 +23,8 @@ Result<MeasuredWork> measure_worktree(const Meta& meta) {
 bool ChangesWatch::may_have_worktree() const {
   // Release 0.1.0 stored only the branch.
   const auto& meta = facts_.meta();
-  return !facts_.stored.damage && (meta.worktree || (meta.branch && meta.provider.is_agent()));
+  return !facts_.stored.damage && (meta.worktree || (meta.branch && meta.provider.is_agent() &&
+                                                     main_checkout_ != meta.project_dir));
 }
 
 void ChangesWatch::follow() {
@@ -44,9 +49,12 @@ void ChangesWatch::refresh(Task then) {
   const auto& meta = facts_.meta();
   scope_.offload({Lane::git, meta.worktree ? "changes " + meta.worktree->repository.native() : ""},
                  std::bind_front(measure_worktree, meta),
-                 [this, waiting = std::exchange(waiting_, {})](Result<MeasuredWork> measured) {
+                 [this, folder = meta.project_dir, waiting = std::exchange(waiting_, {})](
+                     Result<std::optional<MeasuredWork>> measured) {
                    is_measuring_ = false;
-                   take(std::move(measured));
+                   if (measured && !*measured)
+                     main_checkout_ = folder;
+                   take(std::move(measured).value_or(std::nullopt));
                    for (const auto& task : waiting)
                      task();
                    if (is_wanted_again_ && !is_measuring_)
@@ -54,7 +62,7 @@ void ChangesWatch::refresh(Task then) {
                  });
 }
 
-void ChangesWatch::take(Result<MeasuredWork> measured) {
+void ChangesWatch::take(std::optional<MeasuredWork> measured) {
   if (measured ? work_ && *work_ == *measured : !work_)
     return;
   work_ = measured ? std::make_shared<const MeasuredWork>(std::move(*measured)) : nullptr;

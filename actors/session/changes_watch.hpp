@@ -23,7 +23,7 @@ public:
 
 private:
   bool may_have_worktree() const;
-  void take(Result<MeasuredWork> measured);
+  void take(std::optional<MeasuredWork> measured);
 
   Scope& scope_;
   const SessionFacts& facts_;
@@ -31,6 +31,8 @@ private:
   std::shared_ptr<const MeasuredWork> work_;
   /// When it came to rest, and when it answered, as of the last measurement.
   std::optional<std::pair<Time, Time>> measured_for_;
+  /// Its folder, once that has turned out to be no worktree.
+  Path main_checkout_;
   bool is_measuring_ = false;
   bool is_wanted_again_ = false;
   std::vector<Task> waiting_;

@@ -34,6 +34,7 @@ void HolderLink::revive() const {
 }
 
 void HolderLink::connect() {
+  awaited_events_ = 0;
   channel_ = reach().value_or(Channel{});
   if (!channel_) {
     retry();
@@ -61,7 +62,11 @@ void HolderLink::pump() {
   // After a failed write, the holder's last words may still be there to read.
   if (!channel_.flush())
     channel_.discard_unsent();
-  next_ = scope_.when_ready(channel_.fd(), channel_.events(), [this] {
+  if (next_ && awaited_events_ == channel_.events())
+    return;
+  awaited_events_ = channel_.events();
+  next_ = scope_.when_ready(channel_.fd(), awaited_events_, [this] {
+    awaited_events_ = 0;
     if (receive())
       pump();
     else

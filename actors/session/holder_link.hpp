@@ -46,6 +46,8 @@ private:
   Duration pause_{};
   Channel channel_;
   Subscription next_;
+  /// What `next_` waits for on the channel.
+  short awaited_events_ = 0;
 };
 
 } // namespace detach

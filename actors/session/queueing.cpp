@@ -13,7 +13,7 @@ void Session::follow_last_turn() {
     run->started_at = now() - 1min;
   auto judged = judge_last_turn(facts_, activity_, now());
   alarm_.set(judged.expires_at);
-  if (std::exchange(facts_.stored.meta.last_turn, judged.turn) != judged.turn)
+  if (std::exchange(facts_.stored.meta.last_turn, judged.turn) != judged.turn || is_meta_unsaved_)
     save();
 }
 

@@ -12,6 +12,7 @@ constexpr Duration checkpoint_time = 10min;
 
 void Session::save(std::function<void(Result<>)> then) {
   save_timer_.reset();
+  is_meta_unsaved_ = false;
   // What could not be read is never written over, and during a launch the file is the launcher's.
   const bool is_writable = !facts_.stored.damage && !facts_.launching &&
                            !is_in<lifecycle::phase::Deleting>() &&

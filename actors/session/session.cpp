@@ -201,7 +201,8 @@ void Session::observe(holder::Observation observation) {
     facts_.stored.run->ending = facts_.observed.ending;
     link_.close();
   }
-  read_screen();
+  if (is_first || before.screen != facts_.observed.screen || before.title != facts_.observed.title)
+    read_screen();
   // A title has no time of its own, but the work began after the last output without it.
   if (was_resting && facts_.title && facts_.title->state == State::working)
     facts_.memo.work_began_at = before.output_at;
@@ -227,23 +228,22 @@ void Session::take_agent(AgentFacts agent) {
     facts_.memo.agent_left_at = now();
   facts_.agent = std::move(agent);
   facts_.is_agent = circumstances_.settings.rules->is_agent(facts_.agent.program);
-  bool must_save = false;
   if (const auto& seen = facts_.agent.conversation) {
     if (meta.conversation && meta.conversation->id != seen->id)
       facts_.memo.conversation_since = now();
-    must_save = differs_lastingly(meta.conversation, *seen);
+    is_meta_unsaved_ |= differs_lastingly(meta.conversation, *seen);
     meta.conversation = seen;
   }
   if (const auto& folder = facts_.agent.folder;
       meta.provider.is_shell() && folder && folder != meta.last_folder.value_or(meta.cwd)) {
     meta.last_folder = folder;
-    must_save = true;
+    is_meta_unsaved_ = true;
   }
-  if (must_save)
-    save();
   if (facts_.agent.program != program_before)
     read_screen();
   update();
+  if (is_meta_unsaved_)
+    save();
 }
 
 void Session::read_screen() {

@@ -209,6 +209,8 @@ private:
   Subscription park_timer_;
   Subscription save_timer_;
   int failed_saves_ = 0;
+  /// Set only until the same message's other changes are known, so that one write takes them all.
+  bool is_meta_unsaved_ = false;
 
   Supervised<ProbeActor> probe_;
   std::optional<CheckpointTarget> checkpoint_target_;

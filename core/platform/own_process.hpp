@@ -11,6 +11,8 @@ namespace detach::os {
 void set_own_name(const char* name);
 /// Gives the heap's free pages back to the system.
 void trim_heap();
+/// Keeps threads that mostly sleep from each growing a heap of their own. Call it before the first.
+void share_one_heap();
 void close_descriptors_from(int first);
 /// A short path by which other processes reach the folder that this one has open as `fd`.
 Path path_through_descriptor(int fd);

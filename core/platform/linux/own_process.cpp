@@ -13,6 +13,10 @@ void set_own_name(const char* name) {
   prctl(PR_SET_NAME, name);
 }
 
+void share_one_heap() {
+  mallopt(M_ARENA_MAX, 1);
+}
+
 void trim_heap() {
   malloc_trim(0);
 }

@@ -6,7 +6,11 @@ option(DETACH_WERROR "Treat warnings as errors" OFF)
 set(DETACH_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 include(cmake/compiler.cmake)
-include(cmake/dependencies.cmake)
+if(DETACH_RELEASE_LIBRARIES) # Set by scripts/release.
+  include(packaging/release/dependencies.cmake)
+else()
+  include(cmake/dependencies.cmake)
+endif()
 include(cmake/precompile.cmake)
 include(cmake/sources.cmake)
 

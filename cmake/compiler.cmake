@@ -21,7 +21,11 @@ include_directories(${PROJECT_SOURCE_DIR})
 # std::string (GCC bug 105329), and its -Wmaybe-uninitialized on an empty std::optional (80635).
 add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers -Wno-restrict
                     -Wno-maybe-uninitialized -ffunction-sections -pthread)
-add_link_options(-Wl,--as-needed -Wl,--gc-sections)
+if(APPLE)
+  add_link_options(-Wl,-dead_strip)
+else()
+  add_link_options(-Wl,--as-needed -Wl,--gc-sections)
+endif()
 if(DETACH_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -7,8 +7,8 @@ function(add_core_part folder)
   list(TRANSFORM ARGN PREPEND detach_)
   target_link_libraries(detach_${folder} PUBLIC ${ARGN})
   # A program gets only those libraries whose code it calls, which the linker can tell only while
-  # each file is an object of its own.
-  if(CMAKE_BUILD_TYPE STREQUAL Release)
+  # each file is an object of its own. A release archive has no shared ones.
+  if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT DETACH_RELEASE_LIBRARIES)
     set_target_properties(detach_${folder} PROPERTIES UNITY_BUILD OFF)
   endif()
 endfunction()

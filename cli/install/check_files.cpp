@@ -143,7 +143,7 @@ Check permissions(const Paths& paths) {
     if (status.st_uid != geteuid())
       return check.fails(fmt::format("{} belongs to another user", path.native()),
                          "give it back with chown, or set DETACH_STATE_ROOT");
-    if ((status.st_mode & ACCESSPERMS) != (S_ISDIR(status.st_mode) ? 0700U : 0600U))
+    if ((status.st_mode & 0777U) != (S_ISDIR(status.st_mode) ? 0700U : 0600U))
       wrong.push_back(path);
   }
   if (wrong.empty())

@@ -7,6 +7,7 @@
 #include <cctype>
 #include <cstdlib>
 
+#include <sys/random.h>
 #include <tomcrypt.h>
 
 namespace detach {
@@ -55,7 +56,9 @@ std::optional<std::string> from_base64(std::string_view text) {
 
 std::string random_token() {
   std::array<std::uint8_t, 16> bits{};
-  arc4random_buf(bits.data(), bits.size());
+  // Not arc4random_buf, which glibc lacks before 2.36. That too aborts if the kernel refuses.
+  if (getentropy(bits.data(), bits.size()) != 0)
+    std::abort();
   return fmt::format("{:02x}", fmt::join(bits, ""));
 }
 

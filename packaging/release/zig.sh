@@ -11,6 +11,8 @@ all_targets=(linux-x64 linux-arm64 darwin-arm64 darwin-x64)
 work=$(realpath -m "${DETACH_RELEASE_BUILD:-$root/build-release}")
 zig_prefix=$work/zig-$zig_version
 export ZIG_GLOBAL_CACHE_DIR=$work/zig-cache ZIG_LOCAL_CACHE_DIR=$work/zig-cache
+# ccache knows the compiler by the text of the scripts below, and need not run its preprocessor.
+export CCACHE_COMPILERCHECK=content CCACHE_COMPILERTYPE=clang CCACHE_DEPEND=1
 
 die() {
   echo "${0##*/}: $*" >&2
@@ -36,12 +38,12 @@ install_zig() {
 describe_target() {
   [[ " ${all_targets[*]} " == *" $1 "* ]] || die "no target '$1'; there are ${all_targets[*]}"
   case $1 in
-    *-x64) processor=x86_64 ;;
-    *-arm64) processor=aarch64 ;;
+  *-x64) processor=x86_64 ;;
+  *-arm64) processor=aarch64 ;;
   esac
   case $1 in
-    linux-*) system=Linux zig_target=$processor-linux-gnu.$oldest_glibc ;;
-    darwin-*) system=Darwin zig_target=$processor-macos.$oldest_macos ;;
+  linux-*) system=Linux zig_target=$processor-linux-gnu.$oldest_glibc ;;
+  darwin-*) system=Darwin zig_target=$processor-macos.$oldest_macos ;;
   esac
 }
 

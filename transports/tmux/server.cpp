@@ -114,7 +114,7 @@ Result<> Server::start(const holder::Launch& launch, const Placement& place) {
   if (const std::scoped_lock lock{mutex_}; is_linked())
     return {};
   TRY(connect(TRY(find_tmux(Environment{launch.environment}, launch.cwd)), true));
-  const auto control = (std::scoped_lock{mutex_}, control_);
+  const auto control = (void(std::scoped_lock{mutex_}), control_);
   TRY(within("cannot start tmux", control->run("start-server")));
   if (const auto pid = running_pid(); pid && place)
     place(*pid);
@@ -124,7 +124,7 @@ Result<> Server::start(const holder::Launch& launch, const Placement& place) {
 Result<PaneRole> Server::open_pane(const holder::Launch& launch, const Path& meeting,
                                    const Placement& place) {
   TRY(start(launch, place));
-  const auto control = (std::scoped_lock{mutex_}, control_);
+  const auto control = (void(std::scoped_lock{mutex_}), control_);
   // Each round trip lets the settings, which take two, get ahead of the pane.
   TRY(control->run("start-server"));
   const auto panes = parse_panes(TRY(control->run(list_panes)));

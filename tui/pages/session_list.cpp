@@ -82,7 +82,8 @@ Line context_line(const Session& session, const Theme& theme) {
     return {};
   const auto window =
       session.record.context_window.value_or(*used > usual_window ? long_window : usual_window);
-  const double share = static_cast<double>(*used) / static_cast<double>(std::max(window, 1L));
+  const double share =
+      static_cast<double>(*used) / static_cast<double>(std::max<std::int64_t>(window, 1));
   auto style = share < 0.7 ? theme.good : theme.urgent;
   style = share < 0.9 ? style : theme.bad;
   return gauge(share, gauge_width, session.is_running() ? style : theme.muted, theme)

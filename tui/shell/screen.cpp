@@ -84,7 +84,8 @@ void show_row(int y, const Line& row, int colors) {
 Result<std::unique_ptr<Screen>> Screen::open() {
   if (isatty(STDIN_FILENO) != 1 || isatty(STDOUT_FILENO) != 1)
     return fail(Code::refused, "this needs a terminal; from a script, use 'detach list --json'");
-  setlocale(LC_CTYPE, "C.UTF-8");
+  if (setlocale(LC_CTYPE, "C.UTF-8") == nullptr) // macOS may have only the second.
+    setlocale(LC_CTYPE, "en_US.UTF-8");
   auto* terminal = newterm(nullptr, stdout, stdin);
   if (terminal != nullptr && tigetstr("cup") != nullptr)
     return std::make_unique<Screen>(terminal);

@@ -85,6 +85,8 @@ build_ncurses() {
       /opt/local/share/terminfo)
     # Where file names ignore case, terminfo's folders are named in hexadecimal: 78/xterm.
     options+=(--host="$processor-apple-darwin" --disable-mixed-case)
+    # With the default type, it would need sys/ttydev.h, which zig lacks.
+    options+=(--with-ospeed=unsigned)
   else
     options+=(--host="$processor-linux-gnu" --enable-mixed-case)
   fi

@@ -3,6 +3,7 @@ project(detach VERSION 0.1.0 LANGUAGES CXX)
 
 option(DETACH_TESTS "Build the tests and benchmarks" OFF)
 option(DETACH_WERROR "Treat warnings as errors" OFF)
+option(DETACH_POSIX "On Linux, use the POSIX code that macOS uses (docs/platform.md)" OFF)
 set(DETACH_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 include(cmake/compiler.cmake)

@@ -1,11 +1,16 @@
 # glob_sources(VARIABLE FOLDER) gives the sources in and below FOLDER, without the programs' main.cpp
-# and without the folders of other systems.
+# and without the folders of other systems. Linux has its extensions/; any other system, and Linux
+# with DETACH_POSIX, has the fallback/ folders in their place.
 function(glob_sources variable folder)
   file(GLOB_RECURSE found CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/*.cpp)
-  set(other_systems linux darwin)
+  set(unused linux darwin extensions fallback)
   string(TOLOWER ${CMAKE_SYSTEM_NAME} system)
-  list(REMOVE_ITEM other_systems ${system})
-  list(JOIN other_systems "|" other_systems)
-  list(FILTER found EXCLUDE REGEX "(^|/)(main\\.cpp$|(${other_systems})/)")
+  if(system STREQUAL linux AND NOT DETACH_POSIX)
+    list(REMOVE_ITEM unused ${system} extensions)
+  else()
+    list(REMOVE_ITEM unused ${system} fallback)
+  endif()
+  list(JOIN unused "|" unused)
+  list(FILTER found EXCLUDE REGEX "(^|/)(main\\.cpp$|(${unused})/)")
   set(${variable} ${found} PARENT_SCOPE)
 endfunction()

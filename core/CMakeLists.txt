@@ -31,6 +31,10 @@ target_link_libraries(
   PRIVATE nlohmann_json::nlohmann_json simdjson::simdjson ${tomcrypt_library} ${re2_library}
           ${utf8proc_library})
 
+if(APPLE)
+  target_compile_definitions(detach_platform PRIVATE _DARWIN_UNLIMITED_SELECT)
+endif()
+
 target_link_libraries(detach_store PRIVATE ${zstd_library})
 
 add_library(detach_core INTERFACE)

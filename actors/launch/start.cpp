@@ -12,6 +12,7 @@
 #include "providers/agent.hpp"
 #include "providers/saved_environment.hpp"
 #include "transports/multiplexer.hpp"
+#include "transports/pty/session_processes.hpp"
 #include "transports/transport.hpp"
 
 namespace detach {
@@ -58,7 +59,10 @@ Result<Path> physical_folder(const Path& folder) {
 }
 
 Environment environment_of(const protocol::Caller& caller) {
-  return caller.environment ? Environment{*caller.environment} : Environment::current();
+  auto environment = caller.environment ? Environment{*caller.environment} : Environment::current();
+  // What is started for a caller in a session must not be ended with that session.
+  environment.unset(holder::holder_variable);
+  return environment;
 }
 
 Result<Meta> draft_meta(const ProviderName& provider, const Path& cwd,

@@ -2,6 +2,7 @@
 #include "actors/listener/first_providers.hpp"
 #include "actors/listener/routes.hpp"
 #include "core/base/version.hpp"
+#include "core/platform/abilities.hpp"
 #include "core/platform/socket.hpp"
 #include "core/protocol/request_size.hpp"
 #include "history/serve.hpp"
@@ -181,6 +182,8 @@ private:
       finish(protocol::error_line(fail_errno("detachd cannot pass the request on")));
       return;
     }
+    if (!os::abilities().keeps_sockets_in_transit)
+      in_transit_ = os::duplicate(client.get());
     hand_over.holder->queue_passenger(std::move(client));
     channel_ = std::move(*hand_over.holder);
     takes_any_provider_ = true;
@@ -202,7 +205,8 @@ private:
 
   void write() {
     const bool is_open = channel_.flush() && !os::wait_for(channel_.fd(), leaving_, after(0ms));
-    if (!is_open || channel_.unsent() > backlog_bytes || (is_answered_ && channel_.unsent() == 0))
+    const bool is_done = is_answered_ && channel_.unsent() == 0 && !in_transit_;
+    if (!is_open || channel_.unsent() > backlog_bytes || is_done)
       quit();
     else // With no events to wait for, this waits for the client to hang up.
       ready_ = scope_.when_ready(channel_.fd(), channel_.unsent() > 0 ? short{POLLOUT} : leaving_,
@@ -210,6 +214,8 @@ private:
   }
 
   Channel channel_;
+  /// The client's connection, kept until the holder shows by hanging up that it has its own copy.
+  os::Fd in_transit_;
   protocol::RequestSize size_;
   /// As the client sent it, so that a holder also gets the members of later releases.
   std::string line_;

@@ -1,5 +1,6 @@
 #include "actors/runtime/event_loop.hpp"
 
+#include "core/platform/abilities.hpp"
 #include "core/platform/peer.hpp"
 
 #include <poll.h>
@@ -13,7 +14,14 @@ constexpr int flood_of_changes = 4096;
 /// For a descriptor that libuv does not take.
 constexpr Duration descriptor_check_interval = 100ms;
 
+/// Whether a wait for `events` must be one for input, and then see if that was a hang-up.
+bool waits_through_input(short events) {
+  return (events & (POLLIN | POLLOUT)) == 0 && !os::abilities().reports_hang_up_alone;
+}
+
 int libuv_events(short events) {
+  if (waits_through_input(events))
+    return UV_READABLE;
   const int wanted = ((events & POLLIN) != 0 ? UV_READABLE : 0) |
                      ((events & POLLOUT) != 0 ? UV_WRITABLE : 0) |
                      ((events & os::peer_stopped_sending) != 0 ? UV_DISCONNECT : 0);
@@ -35,6 +43,7 @@ struct EventLoop::Wait {
   uv_any_handle uv{};
 
   int fd = -1;
+  short events = 0;
   std::function<bool()> holds;
 
   /// The watched folder's own name, under which libuv reports that it was moved or removed.
@@ -57,6 +66,10 @@ Result<std::shared_ptr<EventLoop>> EventLoop::open() {
   if (status != 0)
     return fail(Code::failed, "cannot wait for events: {}", uv_strerror(status));
 
+  if (!os::abilities().watches_files_by_folder) {
+    TRY(self->open_path_watcher());
+    return self;
+  }
   // libuv gets its descriptor for file events at the first watch, and keeps it. Later, there may be
   // none to be had.
   auto& trial = self->add({});
@@ -71,12 +84,27 @@ Result<std::shared_ptr<EventLoop>> EventLoop::open() {
   return self;
 }
 
+Result<> EventLoop::open_path_watcher() {
+  paths_.emplace(TRY(os::PathWatcher::open()));
+  if (const int status = uv_poll_init(&loop_, &paths_changed_, paths_->fd()); status != 0)
+    return fail(Code::failed, "cannot watch files: {}", uv_strerror(status));
+  paths_changed_.data = this;
+  uv_poll_start(&paths_changed_, UV_READABLE, [](uv_poll_t* handle, int, int) {
+    auto& self = *static_cast<EventLoop*>(handle->data);
+    for (const auto id : self.paths_->take())
+      self.make_due(*self.waits_.at(id));
+  });
+  return {};
+}
+
 EventLoop::~EventLoop() {
   if (!is_open_)
     return;
   // Each subscription keeps the loop alive, so every wait has been closed by now.
   if (wake_.loop != nullptr)
     uv_close(as_handle(wake_), nullptr);
+  if (paths_changed_.loop != nullptr)
+    uv_close(as_handle(paths_changed_), nullptr);
   uv_run(&loop_, UV_RUN_NOWAIT);
   uv_loop_close(&loop_);
 }
@@ -118,20 +146,63 @@ EventLoop::Id EventLoop::watch_descriptor(int fd, short events, Task task) {
   auto& wait = add(std::move(task));
   const auto id = wait.id;
   wait.fd = fd;
+  wait.events = events;
   by_descriptor_[fd] = &wait;
-  if (uv_poll_init(&loop_, &wait.uv.poll, fd) == 0)
-    uv_poll_start(&wait.uv.poll, libuv_events(events), [](uv_poll_t* handle, int, int) {
-      auto& ready = Wait::of(handle);
-      ready.loop.due_.push_back(ready.loop.close(ready));
-    });
-  else
+  if (!start_polling(wait))
     start_checking(
         wait, [=] { return os::wait_for(fd, events, Clock::now()); }, descriptor_check_interval);
   apply();
   return id;
 }
 
+bool EventLoop::start_polling(Wait& wait) {
+  if (uv_poll_init(&loop_, &wait.uv.poll, wait.fd) != 0)
+    return false;
+  uv_poll_start(&wait.uv.poll, libuv_events(wait.events), [](uv_poll_t* handle, int, int) {
+    auto& ready = Wait::of(handle);
+    ready.loop.note_ready(ready);
+  });
+  return true;
+}
+
+void EventLoop::note_ready(Wait& wait) {
+  if (!waits_through_input(wait.events) || os::wait_for(wait.fd, wait.events, Clock::now())) {
+    due_.push_back(close(wait));
+    return;
+  }
+  // It was mere input, which keeps the descriptor ready until somebody reads it.
+  const auto resume = [](uv_timer_t* handle) {
+    auto& loop = Wait::of(handle).loop;
+    if (auto& resumed = loop.renew(Wait::of(handle)); !loop.start_polling(resumed)) {
+      uv_timer_init(&loop.loop_, &resumed.uv.timer);
+      loop.due_.push_back(loop.close(resumed));
+    }
+  };
+  auto& paused = renew(wait);
+  uv_timer_init(&loop_, &paused.uv.timer);
+  uv_timer_start(&paused.uv.timer, resume, descriptor_check_interval.count(), 0);
+  has_new_timer_ = true;
+}
+
+/// The same wait for a descriptor, with a handle that is yet to be given its kind.
+EventLoop::Wait& EventLoop::renew(Wait& wait) {
+  auto* next = new Wait{.loop = *this, .id = wait.id, .fd = wait.fd, .events = wait.events};
+  next->task = close(wait);
+  next->uv.handle.data = next;
+  waits_[next->id] = next;
+  by_descriptor_[next->fd] = next;
+  return *next;
+}
+
 EventLoop::Id EventLoop::watch_path(const Path& path, Task task) {
+  if (paths_) {
+    const std::scoped_lock lock{mutex_};
+    auto& wait = add(std::move(task));
+    uv_timer_init(&loop_, &wait.uv.timer); // Never started: `close` needs a handle.
+    paths_->add(wait.id, path);
+    apply();
+    return wait.id;
+  }
   const auto changed = [](uv_fs_event_t* handle, const char* name, int events, int) {
     auto& wait = Wait::of(handle);
     wait.loop.note_change(wait, name != nullptr ? name : "", events);
@@ -206,6 +277,8 @@ void EventLoop::start_checking(Wait& wait, std::function<bool()> holds, Duration
 Task EventLoop::close(Wait& wait) {
   waits_.erase(wait.id);
   by_descriptor_.erase(wait.fd);
+  if (paths_)
+    paths_->remove(wait.id);
   uv_close(&wait.uv.handle, [](uv_handle_t* handle) { delete &Wait::of(handle); });
   return std::exchange(wait.task, {});
 }

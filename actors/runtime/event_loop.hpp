@@ -6,6 +6,7 @@
 #pragma once
 
 #include "actors/runtime/reactor.hpp"
+#include "core/platform/path_watcher.hpp"
 
 #include <map>
 #include <mutex>
@@ -39,6 +40,10 @@ private:
   struct Wait;
 
   Wait& add(Task task);
+  Wait& renew(Wait& wait);
+  bool start_polling(Wait& wait);
+  void note_ready(Wait& wait);
+  Result<> open_path_watcher();
   void start_checking(Wait& wait, std::function<bool()> holds, Duration interval);
   Task close(Wait& wait);
   void note_change(Wait& wait, std::string_view name, int events);
@@ -49,6 +54,9 @@ private:
   std::mutex mutex_;
   uv_loop_t loop_{};
   uv_async_t wake_{};
+  /// Takes the place of libuv's file events where those miss writes to a file that stays open.
+  std::optional<os::PathWatcher> paths_;
+  uv_poll_t paths_changed_{};
   bool is_open_ = false;
   bool is_stopped_ = false;
   /// A timer is new, so the thread must work out again how long it may sleep.

@@ -2,6 +2,7 @@
 #include "cli/install/checks.hpp"
 #include "cli/install/payload.hpp"
 #include "cli/install/verbs.hpp"
+#include "cli/trials/trial.hpp"
 #include "core/base/version.hpp"
 
 #include <algorithm>
@@ -75,12 +76,28 @@ Result<> verdict_on(const Checks& checks) {
   return fail(Code::failed, "{}: {}; {}", worst->label, worst->summary, worst->remedy.value_or(""));
 }
 
+Checks installation_checks(Context& context) {
+  auto checks = install::check_files(context);
+  std::ranges::move(install::check_runtime(context), std::back_inserter(checks));
+  if (const auto lacking = os::unsupported_features(); !lacking.empty())
+    checks.push_back(Check{"platform", "Platform"}.fails(
+        "not supported here: " + join(lacking, ", "),
+        "'detach doctor --platform' says what is done instead"));
+  return checks;
+}
+
+Result<Checks> platform_checks(Context& context) {
+  auto checks = TRY(trials::run_all(context.environment));
+  std::ranges::move(install::try_desktop(context), std::back_inserter(checks));
+  return checks;
+}
+
 } // namespace
 
 Result<> doctor(Context& context) {
   TRY(install::check_is_local(context));
-  auto checks = install::check_files(context);
-  std::ranges::move(install::check_runtime(context), std::back_inserter(checks));
+  const auto checks = context.arguments.has("platform") ? TRY(platform_checks(context))
+                                                        : installation_checks(context);
   auto verdict = verdict_on(checks);
   if (!context.arguments.has("json")) {
     for (const auto& check : checks)

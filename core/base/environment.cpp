@@ -2,6 +2,9 @@
 
 #include <unistd.h>
 
+// The headers of macOS do not declare it.
+extern char** environ; // NOLINT(readability-redundant-declaration)
+
 namespace detach {
 namespace {
 

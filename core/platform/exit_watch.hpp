@@ -6,6 +6,9 @@
 
 namespace detach::os {
 
+/// Signals through a descriptor from `open_process`, with no falling back on the pid.
+Result<> signal_through(const Fd& process, int signal);
+
 /// It sleeps on a process descriptor. Where the system gives none, it looks at intervals.
 class ExitWatch {
 public:

@@ -32,6 +32,7 @@ public:
   std::string name() const;
 
 private:
+  int pid_;
   Fd file_;
 };
 

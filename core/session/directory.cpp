@@ -227,8 +227,7 @@ Result<Meta> admit(const Directory& directory, Meta draft, bool named) {
   Words identifiers;
   Words colors;
   for (const auto& [identifier, other] : directory) {
-    if (identifier.starts_with(draft.family))
-      identifiers.push_back(identifier);
+    identifiers.push_back(identifier);
     if (other.record.is_live() && other.meta.session_color)
       colors.push_back(*other.meta.session_color);
   }

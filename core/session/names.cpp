@@ -36,6 +36,12 @@ std::string prefix_of(const ProviderName& provider) {
   return fmt::format("detach-{}-", name_of(provider));
 }
 
+/// Ignores case: an identifier names a folder, and on many file systems "Job" and "job" are one.
+bool begins_alike(std::string_view identifier, std::string_view start) {
+  const auto lower = [](unsigned char byte) { return std::tolower(byte); };
+  return std::ranges::equal(identifier.substr(0, start.size()), start, {}, lower, lower);
+}
+
 std::uint64_t parse_hex(std::string_view digits) {
   std::uint64_t number = 0;
   std::from_chars(digits.begin(), digits.end(), number, 16);
@@ -73,10 +79,11 @@ std::string next_identifier(const std::string& family, const Words& taken) {
   const auto numbered = family + "-r";
   std::optional<std::uint64_t> highest;
   for (const std::string_view other : taken) {
-    if (other == family)
+    if (other.size() == family.size() && begins_alike(other, family))
       highest = highest.value_or(0);
-    else if (other.starts_with(numbered) && other.size() == numbered.size() + run_digits &&
-             other.find_first_not_of("0123456789abcdef", numbered.size()) == std::string_view::npos)
+    else if (begins_alike(other, numbered) && other.size() == numbered.size() + run_digits &&
+             other.find_first_not_of("0123456789abcdefABCDEF", numbered.size()) ==
+                 std::string_view::npos)
       highest = std::max(highest.value_or(0), parse_hex(other.substr(numbered.size())));
   }
   return highest ? fmt::format("{}{:0{}x}", numbered, *highest + 1, run_digits) : family;

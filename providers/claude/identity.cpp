@@ -1,5 +1,6 @@
 // Which conversation a Claude Code process is in, from the status file that it keeps for itself.
 #include "core/base/encoding.hpp"
+#include "core/platform/process_table.hpp"
 #include "providers/claude/claude.hpp"
 
 namespace detach {
@@ -10,6 +11,14 @@ constexpr std::size_t longest_slug = 200;
 std::string base36(std::uint32_t number) {
   std::array<char, 8> digits{};
   return {digits.begin(), std::to_chars(digits.begin(), digits.end(), number, 36).ptr};
+}
+
+/// `noted` is the kernel's own count on Linux, and on macOS what `ps -o lstart` prints, in UTC.
+bool is_start_of(const os::ProcessId& process, const std::string& noted) {
+  std::tm parts{};
+  if (strptime(noted.c_str(), "%a %b %d %H:%M:%S %Y", &parts) == nullptr)
+    return noted == std::to_string(process.start);
+  return abs(os::start_time(process) - Time{std::chrono::seconds{timegm(&parts)}}) < 2s;
 }
 
 std::optional<Signal> status_in(json::View file) {
@@ -92,7 +101,7 @@ std::optional<Sighting> Claude::sight(const os::Process& process, const Path& ho
     return Sighting{.watch = {status_file}};
   // The file outlives a process that was killed, and its pid may come round again.
   const std::string id{(*file)["sessionId"].text()};
-  if ((*file)["procStart"].text() != std::to_string(process.id.start) || !is_uuid(id))
+  if (!is_start_of(process.id, std::string{(*file)["procStart"].text()}) || !is_uuid(id))
     return std::nullopt;
 
   const auto usual =

@@ -20,8 +20,21 @@ bool is_shell(const os::Process& process) {
 } // namespace
 
 Lookout::Lookout() : newest_pid_(os::newest_pid()) {
-  for (const int pid : os::all_pids())
+  const auto pids = os::all_pids();
+  for (const int pid : pids)
     consider(pid);
+  if (newest_pid_ == 0)
+    listed_ = {pids.begin(), pids.end()};
+}
+
+std::vector<int> Lookout::new_pids() {
+  const int older = std::exchange(newest_pid_, os::newest_pid());
+  auto pids = os::pids_between(older, newest_pid_);
+  if (newest_pid_ == 0) {
+    const auto before = std::exchange(listed_, {pids.begin(), pids.end()});
+    std::erase_if(pids, [&](int pid) { return before.contains(pid); });
+  }
+  return pids;
 }
 
 void Lookout::consider(int pid) {
@@ -37,8 +50,7 @@ void Lookout::consider(int pid) {
 }
 
 std::vector<int> Lookout::look() {
-  const int older = std::exchange(newest_pid_, os::newest_pid());
-  for (const int pid : os::pids_between(older, newest_pid_))
+  for (const int pid : new_pids())
     consider(pid);
 
   std::vector<int> found;

@@ -5,6 +5,7 @@
 #include "core/platform/process_table.hpp"
 
 #include <map>
+#include <set>
 
 namespace detach {
 
@@ -25,9 +26,12 @@ private:
     int looks_left = 0;
   };
 
+  std::vector<int> new_pids();
   void consider(int pid);
 
   int newest_pid_ = 0;
+  /// All pids at the last look, where the system does not tell the newest.
+  std::set<int> listed_;
   std::map<int, Candidate> candidates_;
 };
 

@@ -1,3 +1,3 @@
 include(../support/suite.cmake)
 
-add_suite(platform LIBRARIES detach_actors)
+add_suite(platform LIBRARIES detach_actors detach_cli)

@@ -1,4 +1,5 @@
 // A holder ends its own session's processes, all of them, and only when it is asked to.
+#include "core/platform/abilities.hpp"
 #include "core/platform/socket.hpp"
 #include "tests/terminal/app.hpp"
 
@@ -98,6 +99,9 @@ TEST_CASE("stop ends its own processes, whatever they are called and however the
   std::vector<int> own;
   for (const auto* name : {"detachd", "detach-holder", "tmux-helper"})
     for (const auto* wrapper : {"", "env -i "}) {
+      // Nothing proves whose such an orphan is (docs/platform.md).
+      if (*wrapper != '\0' && !os::abilities().adopts_orphans)
+        continue;
       const auto program = box.root / name;
       const auto file = box.root / fmt::format("{}.pid", own.size());
       std::filesystem::copy_file("/bin/sleep", program,

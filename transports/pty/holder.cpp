@@ -169,7 +169,7 @@ void Holder::advance_viewers() {
 }
 
 bool Holder::reads_output() const {
-  return !hold_output_until_ && !viewers_.is_pacing();
+  return !hold_output_until_ && !viewers_.is_pacing() && !output_has_ended_;
 }
 
 std::size_t Holder::read_output() {
@@ -180,6 +180,7 @@ std::size_t Holder::read_output() {
   std::size_t total = 0;
   for (auto count = busy_read_bytes; count >= busy_read_bytes && total < batch_bytes;) {
     count = ::read(program_.terminal(), buffer.data(), buffer.size());
+    output_has_ended_ = count == 0 && program_.is_ending();
     if (count <= 0)
       break;
     terminal_.feed({buffer.data(), static_cast<std::size_t>(count)}, effects_);

@@ -118,6 +118,8 @@ private:
   /// The process group that had the terminal at the last OSC 7501.
   int status_group_ = 0;
   std::uint64_t output_bytes_ = 0;
+  /// macOS closes a pty with its session's leader, after which it is readable for ever.
+  bool output_has_ended_ = false;
   os::Pixels pixels_;
   Ending ending_;
   /// If the program ends before then with no further input, the TERM for the holder was a shutdown.

@@ -1,7 +1,7 @@
 #include "transports/pty/program.hpp"
 
+#include "core/platform/abilities.hpp"
 #include "core/platform/own_process.hpp"
-#include "transports/pty/session_processes.hpp"
 
 #include <csignal>
 
@@ -15,6 +15,7 @@ constexpr Duration kill_interval = 100ms;
 /// What survives this many is another user's, or stuck in the kernel.
 constexpr int most_kills = 30;
 constexpr Duration orphan_grace = 2s;
+constexpr Duration orphan_interval = 50ms;
 constexpr Duration first_continue = 100ms;
 constexpr Duration last_continue = 1s;
 
@@ -29,7 +30,8 @@ Result<Program> Program::start(const Launch& launch, const Environment& environm
   os::adopt_orphans();
   auto pty = TRY(
       os::open_pty(launch.size, launch.awaits_viewer ? launch.inheritance.pixels : os::Pixels{}));
-  const os::Command command{launch.arguments, environment, launch.cwd};
+  os::Command command{launch.arguments, environment, launch.cwd};
+  SessionProcesses::mark(command.environment);
   const int pid = TRY(os::spawn_on_pty(pty, launch.program, command, launch.inheritance));
   const auto process = os::find_process(pid);
   if (!process)
@@ -58,7 +60,7 @@ bool Program::edits_lines() const {
 }
 
 void Program::end(int signal, Duration grace) {
-  const auto processes = session_processes(session_name_, id_.pid);
+  const auto processes = processes_.look();
   for (const auto& process : processes) {
     os::signal_process(process.id, is_interactive_shell(process) ? SIGHUP : signal);
     if (process.is_stopped)
@@ -76,16 +78,19 @@ void Program::continue_after_suspend() {
 
 void Program::prepare(os::PollSet& poll) const {
   poll.wake_at(kill_at_);
+  poll.wake_at(look_at_);
   poll.wake_at(continue_at_);
 }
 
 void Program::advance() {
   if (is_due(kill_at_)) {
-    const auto survivors = session_processes(session_name_, id_.pid);
+    const auto survivors = processes_.look();
     for (const auto& process : survivors)
       os::signal_process(process.id, SIGKILL);
     kill_at_ = survivors.empty() || ++kills_ == most_kills ? Deadline{} : after(kill_interval);
   }
+  if (is_due(look_at_))
+    reap();
   if (is_due(continue_at_))
     continue_if_waiting();
 }
@@ -104,6 +109,10 @@ void Program::continue_if_waiting() {
 }
 
 void Program::reap() {
+  const bool adopts_orphans = os::abilities().adopts_orphans;
+  // Until it is reaped, the program proves that its kernel session is this one's.
+  if (!adopts_orphans && !status_)
+    processes_.look();
   int wait_status = 0;
   for (int pid = 0; (pid = waitpid(-1, &wait_status, WNOHANG)) > 0;) {
     if (pid != id_.pid || status_)
@@ -113,8 +122,9 @@ void Program::reap() {
     if (is_agent_ && *status_ >= 128 && !kill_at_)
       end(SIGTERM, orphan_grace);
   }
-  if (kill_at_ && session_processes(session_name_, id_.pid).empty())
+  if (kill_at_ && processes_.look().empty())
     kill_at_.reset();
+  look_at_ = kill_at_ && status_ && !adopts_orphans ? after(orphan_interval) : Deadline{};
 }
 
 } // namespace detach::holder

@@ -1,9 +1,11 @@
-// The session's program and all that it starts. The holder is their subreaper, so even a process
-// that leaves its group and its parent stays a descendant, and can be ended with the rest.
+// The session's program and all that it starts. Where it can, the holder is their subreaper, so
+// even a process that leaves its group and its parent stays a descendant, and can be ended with the
+// rest.
 #pragma once
 
 #include "core/platform/poll_set.hpp"
 #include "transports/holder_protocol.hpp"
+#include "transports/pty/session_processes.hpp"
 
 namespace detach::holder {
 
@@ -35,18 +37,20 @@ public:
 
 private:
   Program(os::Pty pty, os::ProcessId id, const Launch& launch)
-      : pty_(std::move(pty)), id_(std::move(id)), session_name_(launch.session_name),
+      : pty_(std::move(pty)), id_(std::move(id)), processes_(launch.session_name, id_),
         is_agent_(launch.is_agent) {}
 
   void continue_if_waiting();
 
   os::Pty pty_;
   os::ProcessId id_;
-  std::string session_name_;
+  SessionProcesses processes_;
   bool is_agent_;
   std::optional<int> status_;
   Deadline kill_at_;
   int kills_ = 0;
+  /// Of an orphan that was not adopted, no SIGCHLD tells the end.
+  Deadline look_at_;
   Deadline continue_at_;
   Duration continue_pause_{};
   bool continued_ = false;

@@ -73,7 +73,8 @@ void RuntimeFiles::use_ssh_agent(const Path& socket) {
 Path RuntimeFiles::ssh_agent_address() const {
   if (ssh_link_.native().size() <= os::socket_path_bytes)
     return ssh_link_;
-  return os::path_through_descriptor(folder_.get()) / ssh_link_.filename();
+  const auto folder = ssh_link_.parent_path();
+  return os::shared_alias(folder, folder_.get()).value_or(folder) / ssh_link_.filename();
 }
 
 } // namespace detach::holder

@@ -1,5 +1,7 @@
 #include "transports/pty/session_processes.hpp"
 
+#include "core/platform/abilities.hpp"
+#include "core/platform/process_table.hpp"
 #include "transports/holder_protocol.hpp"
 
 #include <algorithm>
@@ -8,6 +10,8 @@
 
 namespace detach::holder {
 namespace {
+
+constexpr int most_ancestors = 64;
 
 bool writes_file_called(const os::Process& process, const Path& name) {
   return std::ranges::count(os::files_open_for_writing(process.id.pid), name, &Path::filename) > 0;
@@ -28,9 +32,89 @@ bool is_part_of_detach(const os::Process& process) {
          environment.get(is_holder ? "DETACH_STATE_ROOT" : tmux_server_variable);
 }
 
+/// Unlike a session's name, no other holder on this machine has it, whatever its state folder.
+std::string own_mark() {
+  const auto self = os::find_process(getpid()).value_or(os::Process{}).id;
+  return fmt::format("{}-{}", getpid(), self.start);
+}
+
+bool is_among(const std::vector<os::Process>& processes, const os::Process& process) {
+  return std::ranges::count(processes, process.id, &os::Process::id) > 0;
+}
+
+/// What a supervisor or another holder starts is not this session's, whatever it has inherited.
+bool serves_detach(const os::Process& process) {
+  std::optional link{process};
+  for (int steps = 0; link && steps < most_ancestors; ++steps) {
+    if (is_part_of_detach(*link))
+      return true;
+    link = os::find_process(link->parent);
+  }
+  return false;
+}
+
 } // namespace
 
-std::vector<os::Process> session_processes(std::string_view session_name, int program) {
+void SessionProcesses::mark(Environment& environment) {
+  if (!os::abilities().adopts_orphans)
+    environment.set(holder_variable, own_mark());
+}
+
+std::vector<os::Process> SessionProcesses::look() {
+  auto processes = below_holder();
+  if (os::abilities().adopts_orphans)
+    return processes;
+
+  // Nothing of the session is older than its program.
+  std::vector<os::Process> younger;
+  for (const int pid : os::all_pids())
+    if (auto process = os::find_process(pid);
+        process && process->id.start >= program_.start && process->session != getsid(0))
+      younger.push_back(std::move(*process));
+  auto sessions = own_kernel_sessions(younger);
+  const auto mark = own_mark();
+  const auto is_own = [&](const os::Process& process) {
+    const auto is_parent = [&](const os::Process& other) {
+      return other.id.pid == process.parent && other.id.start <= process.id.start;
+    };
+    return sessions.contains(process.session) || is_among(known_, process) ||
+           std::ranges::any_of(processes, is_parent) ||
+           os::environment_of(process.id.pid).get(holder_variable) == mark;
+  };
+  // Each one that is found may prove its children and its kernel session.
+  std::size_t before = 0;
+  do {
+    before = processes.size();
+    for (const auto& process : processes)
+      if (process.session == process.id.pid)
+        sessions.insert(process.session);
+    for (const auto& process : younger)
+      if (!process.is_zombie && !is_among(processes, process) && is_own(process) &&
+          !serves_detach(process))
+        processes.push_back(process);
+  } while (processes.size() > before);
+  kernel_sessions_ = std::move(sessions);
+  known_ = processes;
+  return processes;
+}
+
+/// A kernel session's number cannot be given out again while a process is in it. So the session is
+/// still the same if its leader is not yet reaped, or if a process that was seen in it still is.
+std::set<int> SessionProcesses::own_kernel_sessions(const std::vector<os::Process>& all) const {
+  std::set<int> sessions;
+  for (const auto& process : all) {
+    if (process.id == program_)
+      sessions.insert(program_.pid);
+    const auto before = std::ranges::find(known_, process.id, &os::Process::id);
+    if (before != known_.end() && before->session == process.session &&
+        kernel_sessions_.contains(process.session))
+      sessions.insert(process.session);
+  }
+  return sessions;
+}
+
+std::vector<os::Process> SessionProcesses::below_holder() const {
+  const int program = program_.pid;
   const int holder = getpid();
   const int holders_session = getsid(0);
   bool hosts_detach = false;
@@ -46,7 +130,7 @@ std::vector<os::Process> session_processes(std::string_view session_name, int pr
     if (process.parent != holder || process.session == program)
       return true;
     if (const auto mark = os::environment_of(process.id.pid).get(session_variable))
-      return mark == session_name;
+      return mark == session_name_;
     has_unmarked_orphans = true;
     return !hosts_detach;
   };

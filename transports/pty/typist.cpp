@@ -1,5 +1,6 @@
 #include "transports/pty/typist.hpp"
 
+#include "core/platform/abilities.hpp"
 #include "transports/vt/keys.hpp"
 
 namespace detach::holder {
@@ -7,8 +8,6 @@ namespace {
 
 constexpr std::string_view paste_start = "\x1b[200~";
 constexpr std::string_view paste_end = "\x1b[201~";
-/// Linux's line discipline silently drops the rest of a longer line.
-constexpr std::size_t longest_edited_line = 4095;
 
 Result<> check_fits(std::string_view text, const Recipient& recipient) {
   if (text.size() > limits::input_bytes)
@@ -16,11 +15,11 @@ Result<> check_fits(std::string_view text, const Recipient& recipient) {
                 limits::input_bytes);
   for (std::size_t start = 0; recipient.edits_lines && start < text.size();) {
     const auto end = std::min(text.find_first_of("\r\n", start), text.size());
-    if (end - start > longest_edited_line)
+    if (end - start > os::longest_edited_line())
       return fail(Code::refused,
                   "the program reads whole lines, which the kernel cuts at {} bytes; nothing was "
                   "sent, so break the line or pass a file",
-                  longest_edited_line);
+                  os::longest_edited_line());
     start = end + 1;
   }
   return {};

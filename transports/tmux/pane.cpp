@@ -54,10 +54,10 @@ holder::PaneHost pane_behind(const Channel& viewer) {
 
 void outlast_own_exit() {
   constexpr Duration reaping_time = 100ms;
-  const os::ExitWatch self{id_of(getpid())};
+  const auto parent = id_of(getpid());
   if (fork() != 0)
     return;
-  self.wait({});
+  os::ExitWatch{parent}.wait({});
   std::this_thread::sleep_for(reaping_time);
   _exit(0);
 }

@@ -7,6 +7,7 @@
 #include "transports/tmux/language.hpp"
 #include "transports/tmux/pane.hpp"
 
+#include <sys/socket.h>
 #include <unistd.h>
 
 namespace detach::tmux {
@@ -97,6 +98,8 @@ Result<> serve_tmux_client(const std::string& identifier, Words tmux) {
   Channel supervisor{os::Fd{STDIN_FILENO}};
   const auto line = TRY(read_request(supervisor));
   Channel client{supervisor.take_passenger()};
+  // The supervisor may keep its copy of the client's connection until this one has ended.
+  shutdown(supervisor.fd(), SHUT_RDWR);
   if (const auto served = attach(client, line, identifier, std::move(tmux)); !served) {
     client.queue_line(protocol::error_line(served.error()));
     TRY(client.flush());

@@ -1,12 +1,9 @@
 #include "core/platform/inheritance.hpp"
 
-#include "core/platform/pty.hpp"
+#include "core/platform/posix/native.hpp"
 
 #include <sched.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 namespace detach::os {
 namespace {
@@ -31,25 +28,15 @@ void allow_cpus(const std::vector<int>& cpus) {
 
 } // namespace
 
-Inheritance current_inheritance() {
-  const auto mask = umask(0);
-  umask(mask);
-  return {.umask = static_cast<int>(mask),
-          .limits = current_limits(),
-          .niceness = getpriority(PRIO_PROCESS, 0),
-          .cpus = allowed_cpus(),
-          .no_new_privileges = prctl(PR_GET_NO_NEW_PRIVS, 0L, 0L, 0L, 0L) == 1,
-          .pixels = terminal_pixels(STDOUT_FILENO)};
+void native::read_confinement(Inheritance& inheritance) {
+  inheritance.cpus = allowed_cpus();
+  inheritance.no_new_privileges = prctl(PR_GET_NO_NEW_PRIVS, 0L, 0L, 0L, 0L) == 1;
 }
 
-void inherit(const Inheritance& inheritance) {
-  umask(inheritance.umask);
-  if (inheritance.niceness)
-    setpriority(PRIO_PROCESS, 0, *inheritance.niceness);
+void native::confine(const Inheritance& inheritance) {
   allow_cpus(inheritance.cpus);
   if (inheritance.no_new_privileges)
     prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L);
-  apply_limits(inheritance.limits);
 }
 
 } // namespace detach::os

@@ -15,17 +15,6 @@ Words null_separated(const Path& file) {
   return {words.begin(), words.end()};
 }
 
-/// Each thread lists the children that it started.
-std::vector<int> children_of(int pid) {
-  std::vector<int> children;
-  for (const auto& thread : list_folder(fmt::format("/proc/{}/task", pid))) {
-    const auto listed = read_file(thread / "children").value_or("");
-    for (const auto child : split(listed, ' '))
-      children.push_back(parse_number<int>(child).value_or(0));
-  }
-  return children;
-}
-
 /// Reads "pid (name) state parent group ...", where the name may hold anything, even ") ".
 std::optional<Process> parse_stat(int pid, const std::string& stat) {
   const auto open = stat.find('(');
@@ -65,18 +54,15 @@ Result<std::optional<Process>> inspect_process(int pid) {
               stat ? "its entry in /proc is not understood" : stat.error().message);
 }
 
-std::vector<Process> descendants(int root, const std::function<bool(const Process&)>& include) {
-  std::vector<Process> found;
-  for (std::size_t visited = 0; visited <= found.size(); ++visited) {
-    const int parent = visited == 0 ? root : found[visited - 1].id.pid;
-    for (const int pid : children_of(parent)) {
-      auto child = find_process(pid);
-      if (child && !child->is_zombie && (child->parent == parent || child->parent == root) &&
-          include(*child))
-        found.push_back(std::move(*child));
-    }
+/// Each thread lists the children that it started.
+std::vector<int> native::children_of(int pid) {
+  std::vector<int> children;
+  for (const auto& thread : list_folder(fmt::format("/proc/{}/task", pid))) {
+    const auto listed = read_file(thread / "children").value_or("");
+    for (const auto child : split(listed, ' '))
+      children.push_back(parse_number<int>(child).value_or(0));
   }
-  return found;
+  return children;
 }
 
 Words arguments_of(int pid) {

@@ -50,11 +50,6 @@ std::vector<int> all_pids() {
   return pids;
 }
 
-int newest_pid() {
-  const auto load = read_file("/proc/loadavg").value_or("");
-  return parse_number<int>(trim(std::string_view{load}.substr(load.rfind(' ') + 1))).value_or(0);
-}
-
 std::vector<int> pids_between(int older, int newer) {
   if (newer == 0)
     return all_pids();
@@ -104,19 +99,12 @@ std::optional<int> exit_status_of(const ProcessId& id, int handle) {
 }
 
 NameWatch::NameWatch(int pid)
-    : file_(open(fmt::format("/proc/{}/comm", pid).c_str(), O_RDONLY | O_CLOEXEC)) {}
+    : pid_(pid), file_(open(fmt::format("/proc/{}/comm", pid_).c_str(), O_RDONLY | O_CLOEXEC)) {}
 
 std::string NameWatch::name() const {
   std::array<char, 64> line{};
   const auto count = pread(file_.get(), line.data(), line.size(), 0);
   return {line.data(), static_cast<std::size_t>(std::max<ssize_t>(count - 1, 0))};
-}
-
-std::optional<Time> last_input_at(int fd) {
-  struct stat status{};
-  if (fstat(fd, &status) != 0)
-    return std::nullopt;
-  return Time{std::chrono::seconds{status.st_atim.tv_sec}};
 }
 
 } // namespace detach::os

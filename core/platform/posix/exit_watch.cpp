@@ -1,8 +1,15 @@
 #include "core/platform/exit_watch.hpp"
 
+#include "core/platform/posix/native.hpp"
 #include "core/platform/process_table.hpp"
 
 namespace detach::os {
+
+Result<> signal_through(const Fd& process, int signal) {
+  if (!native::signal_by_descriptor(process, signal))
+    return fail_errno("cannot signal through a descriptor");
+  return {};
+}
 
 bool ExitWatch::has_ended() const {
   return handle_ ? wait_for(handle_.get(), POLLIN, Clock::now()) : !is_alive(id_);

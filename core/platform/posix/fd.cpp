@@ -1,5 +1,6 @@
 #include "core/platform/fd.hpp"
 
+#include "core/platform/posix/native.hpp"
 #include "core/platform/retry.hpp"
 
 #include <fcntl.h>
@@ -62,7 +63,8 @@ Result<std::string> read_all(int fd, std::size_t limit, Deadline deadline) {
 
 bool wait_for(int fd, short events, Deadline deadline) {
   pollfd request{fd, events, 0};
-  return retry_interrupted([&] { return poll(&request, 1, poll_timeout(deadline)); }) > 0;
+  return retry_interrupted(
+             [&] { return native::poll_descriptors({&request, 1}, poll_timeout(deadline)); }) > 0;
 }
 
 } // namespace detach::os

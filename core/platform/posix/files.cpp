@@ -1,6 +1,8 @@
 #include "core/platform/files.hpp"
 
 #include "core/base/encoding.hpp"
+#include "core/platform/file_status.hpp"
+#include "core/platform/posix/native.hpp"
 
 #include <algorithm>
 
@@ -21,6 +23,11 @@ Result<> write_new_file(const Path& path, std::string_view content, Durability d
   const auto file = TRY(open_file(path, O_WRONLY | O_CREAT | O_EXCL | O_NOFOLLOW));
   TRY(write_all(file.get(), content));
   return durability == Durability::synced ? sync_file(file.get()) : Result<>{};
+}
+
+std::int64_t stamp_of(const struct stat& status) {
+  const auto changed = native::change_time(status);
+  return changed.tv_sec * 1'000'000'000 + changed.tv_nsec;
 }
 
 } // namespace
@@ -137,6 +144,18 @@ std::optional<Time> modified_at(const Path& path) {
   if (error)
     return std::nullopt;
   return std::chrono::floor<Duration>(std::chrono::file_clock::to_sys(time));
+}
+
+std::int64_t change_stamp(const Path& path) {
+  struct stat status{};
+  return lstat(path.c_str(), &status) == 0 ? stamp_of(status) : 0;
+}
+
+std::optional<FileStatus> status_of_file(const Path& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode))
+    return std::nullopt;
+  return FileStatus{static_cast<std::uint64_t>(status.st_size), status.st_ino, stamp_of(status)};
 }
 
 Result<Fd> try_lock(const Path& path) {

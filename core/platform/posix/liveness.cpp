@@ -62,6 +62,20 @@ bool signal_process(const ProcessId& id, int signal) {
   return send_signal(id, signal).has_value();
 }
 
+std::vector<Process> descendants(int root, const std::function<bool(const Process&)>& include) {
+  std::vector<Process> found;
+  for (std::size_t visited = 0; visited <= found.size(); ++visited) {
+    const int parent = visited == 0 ? root : found[visited - 1].id.pid;
+    for (const int pid : native::children_of(parent)) {
+      auto child = find_process(pid);
+      if (child && !child->is_zombie && (child->parent == parent || child->parent == root) &&
+          include(*child))
+        found.push_back(std::move(*child));
+    }
+  }
+  return found;
+}
+
 const std::string& host_name() {
   static const auto name = [] {
     std::array<char, 256> buffer{};

@@ -1,5 +1,7 @@
 #include "core/platform/poll_set.hpp"
 
+#include "core/platform/posix/native.hpp"
+
 #include <algorithm>
 
 namespace detach::os {
@@ -15,7 +17,7 @@ void PollSet::watch(int fd, short events) {
 }
 
 void PollSet::wait() {
-  poll(entries_.data(), entries_.size(), poll_timeout(deadline_));
+  native::poll_descriptors(entries_, poll_timeout(deadline_));
 }
 
 int PollSet::happened(int fd) const {

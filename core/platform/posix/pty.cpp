@@ -1,10 +1,18 @@
 #include "core/platform/pty.hpp"
 
+#include "core/platform/posix/native.hpp"
+#include "core/platform/process_table.hpp"
+
 #include <csignal>
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+// The headers of macOS do not declare it.
+extern char** environ; // NOLINT(readability-redundant-declaration)
 
 namespace detach::os {
 namespace {
@@ -37,6 +45,21 @@ Failure become(const Pty& pty, const Path& program, const Command& command,
 
 } // namespace
 
+Result<Pty> open_pty(Size size, Pixels pixels) {
+  Pty pty{Fd{posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC)}, {}};
+  if (pty.master && grantpt(pty.master.get()) == 0 && unlockpt(pty.master.get()) == 0)
+    pty.slave = native::open_slave(pty.master.get());
+  // macOS takes no settings on the master before the slave is open.
+  if (!pty.slave || fcntl(pty.master.get(), F_SETFL, O_NONBLOCK) != 0)
+    return fail_errno("cannot open a pty");
+  termios settings{};
+  tcgetattr(pty.slave.get(), &settings);
+  settings.c_iflag |= IUTF8;
+  tcsetattr(pty.slave.get(), TCSANOW, &settings);
+  set_terminal_size(pty.master.get(), size, pixels);
+  return pty;
+}
+
 void set_terminal_size(int fd, Size size, Pixels pixels) {
   const winsize window{.ws_row = static_cast<unsigned short>(size.rows),
                        .ws_col = static_cast<unsigned short>(size.columns),
@@ -64,6 +87,13 @@ std::size_t unread_input(int fd) {
   if (wait_for(fd, POLLIN, after(0ms)))
     ioctl(fd, FIONREAD, &count);
   return count;
+}
+
+std::optional<Time> last_input_at(int fd) {
+  struct stat status{};
+  if (fstat(fd, &status) != 0)
+    return std::nullopt;
+  return Time{std::chrono::seconds{status.st_atime}};
 }
 
 bool is_raw(int fd) {

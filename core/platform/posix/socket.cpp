@@ -1,5 +1,6 @@
 #include "core/platform/socket.hpp"
 
+#include "core/platform/own_process.hpp"
 #include "core/platform/posix/native.hpp"
 
 #include <cstring>
@@ -15,7 +16,7 @@ namespace {
 /// A path too long for `sun_path` is reached through an alias of its folder.
 struct Address {
   sockaddr_un raw{.sun_family = AF_UNIX};
-  native::FolderAlias folder;
+  FolderAlias folder;
 
   const sockaddr* generic() const { return reinterpret_cast<const sockaddr*>(&raw); }
 };
@@ -24,7 +25,7 @@ Result<Address> address_of(const Path& path) {
   Address address;
   auto spelling = path.native();
   if (spelling.size() > socket_path_bytes) {
-    address.folder = TRY(native::alias_folder(path.parent_path()));
+    address.folder = TRY(alias_folder(path.parent_path()));
     spelling = address.folder.path / path.filename();
   }
   if (spelling.size() > socket_path_bytes)
@@ -34,7 +35,7 @@ Result<Address> address_of(const Path& path) {
 }
 
 Fd new_socket() {
-  return Fd{socket(AF_UNIX, native::stream_socket_type, 0)};
+  return native::prepared_socket(Fd{socket(AF_UNIX, native::stream_socket_type, 0)});
 }
 
 struct alignas(cmsghdr) ControlBuffer {
@@ -47,9 +48,10 @@ Result<Fd> listen_at(const Path& path) {
   const auto address = TRY(address_of(path));
   auto listener = new_socket();
   unlink(path.c_str());
-  // The mode of a socket that is not yet bound becomes that of its file.
-  if (!listener || fchmod(listener.get(), 0600) != 0 ||
-      bind(listener.get(), address.generic(), sizeof address.raw) != 0 ||
+  // On Linux, the mode of a socket that is not yet bound becomes that of its file.
+  const bool is_born_private = listener && fchmod(listener.get(), 0600) == 0;
+  if (!listener || bind(listener.get(), address.generic(), sizeof address.raw) != 0 ||
+      (!is_born_private && chmod(path.c_str(), 0600) != 0) ||
       listen(listener.get(), SOMAXCONN) != 0)
     return fail_errno("cannot listen at {}", path.native());
   return listener;
@@ -71,6 +73,8 @@ Result<Fd> connect_to(const Path& path) {
 Result<Fd> accept_own_user(int listener) {
   while (true) {
     auto connection = native::accept_connection(listener);
+    if (!connection && errno == ECONNABORTED)
+      continue;
     if (!connection && errno != EAGAIN)
       return fail_errno("cannot accept a connection");
     if (!connection || peer_is_own_user(connection.get()))
@@ -82,7 +86,7 @@ Result<std::pair<Fd, Fd>> socket_pair() {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, native::stream_socket_type, 0, ends.data()) != 0)
     return fail_errno("cannot make a socket pair");
-  return std::pair{Fd{ends[0]}, Fd{ends[1]}};
+  return std::pair{native::prepared_socket(Fd{ends[0]}), native::prepared_socket(Fd{ends[1]})};
 }
 
 Result<std::size_t> send_some(int socket, std::string_view bytes, const Fd& passenger) {
@@ -102,7 +106,8 @@ Result<std::size_t> send_some(int socket, std::string_view bytes, const Fd& pass
   const auto sent = sendmsg(socket, &message, MSG_NOSIGNAL | MSG_DONTWAIT);
   if (sent >= 0)
     return sent;
-  if (errno == EAGAIN || errno == EINTR)
+  // macOS says EMSGSIZE when the buffer has no room for the passenger.
+  if (errno == EAGAIN || errno == EINTR || (passenger && errno == EMSGSIZE))
     return 0;
   return fail(Code::disconnected, "the connection was closed");
 }
@@ -123,7 +128,7 @@ Result<std::size_t> receive_some(int socket, std::string& bytes, std::size_t lim
   if (const auto* header = CMSG_FIRSTHDR(&message); header && header->cmsg_type == SCM_RIGHTS) {
     int number = -1;
     std::memcpy(&number, CMSG_DATA(header), sizeof number);
-    passenger = Fd{number};
+    passenger = native::receive_flags != 0 ? Fd{number} : adopt(number);
   }
   bytes.append(buffer.data(), count);
   return count;

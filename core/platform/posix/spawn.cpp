@@ -73,7 +73,7 @@ Result<int> spawn(const Command& command, const std::vector<int>& descriptors) {
       return fail_errno("cannot start {}", command.arguments.front());
     posix_spawn_file_actions_adddup2(&settings.actions, sources.back().get(), target);
   }
-  native::isolate_child(settings.actions, count, command.folder);
+  native::isolate_child(settings.actions, settings.attributes, count, command.folder);
 
   pid_t pid = 0;
   const int error = posix_spawn(&pid, command.arguments.front().c_str(), &settings.actions,

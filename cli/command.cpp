@@ -4,6 +4,7 @@
 #include "cli/remote/link.hpp"
 #include "cli/remote/streams.hpp"
 #include "cli/views.hpp"
+#include "core/platform/system.hpp"
 
 #include <unistd.h>
 
@@ -98,8 +99,8 @@ Result<> print(std::string_view text) {
 }
 
 void remark(std::string_view text) {
-  best_effort(os::write_all(
-      STDERR_FILENO, fmt::format("{}: {}\n", program_invocation_short_name, printable(text))));
+  best_effort(
+      os::write_all(STDERR_FILENO, fmt::format("{}: {}\n", os::invoked_name(), printable(text))));
 }
 
 Result<> confirm(const Context& context, std::string_view question) {

@@ -5,6 +5,7 @@
 #include "cli/verbs/starting.hpp"
 #include "cli/verbs/verbs.hpp"
 #include "core/base/version.hpp"
+#include "core/platform/system.hpp"
 #include "core/protocol/agent_requests.hpp"
 #include "core/protocol/terminal_requests.hpp"
 
@@ -189,7 +190,7 @@ const std::vector<Form>& forms() {
 // clang-format on
 
 bool is_called() {
-  return std::string_view{program_invocation_short_name} == "dch";
+  return std::string_view{os::invoked_name()} == "dch";
 }
 
 std::string label(const Listing& session) {

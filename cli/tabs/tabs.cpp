@@ -17,6 +17,8 @@ namespace {
 
 /// After this, a terminal that still runs is taken to be on its way.
 constexpr Duration launch_time = 5s;
+/// AppleScript gives up on an application after two minutes.
+constexpr Duration script_time = 150s;
 constexpr Duration launch_check_interval = 25ms;
 constexpr std::size_t complaint_bytes = 300;
 
@@ -76,6 +78,13 @@ Environment tab_environment(Environment environment) {
   return environment;
 }
 
+Result<> launch_outcome(const Words& command, int status, std::string_view said) {
+  if (status == 0)
+    return {};
+  return fail(Code::failed, "{} failed with status {}: {}", command.front(), status,
+              cut_to_bytes(trim(said), complaint_bytes));
+}
+
 } // namespace
 
 Result<protocol::Parting> in_noted_tab(const Context& context, std::string_view session_name,
@@ -124,6 +133,11 @@ Result<> TabOpener::open(const std::string& session_name, const Place& place) {
 Result<> TabOpener::launch(const Words& command, const Path& folder, const Record& session) {
   os::Command launcher{command, tab_environment(context_.environment), folder};
   launcher.arguments.front() = TRY(os::find_program(command.front(), launcher.environment, folder));
+  // osascript may be waiting for the user's permission, so only its end tells.
+  if (command.front() == "osascript") {
+    const auto ran = TRY(os::run(launcher, "", script_time));
+    return launch_outcome(command, ran.status, ran.complaint());
+  }
   const auto complaints = TRY(os::memory_file(""));
   const int pid = TRY(os::spawn(launcher, {-1, -1, complaints.get()}));
   const os::ExitWatch exit{TRY(os::inspect_process(pid)).value_or(os::Process{}).id};
@@ -133,12 +147,9 @@ Result<> TabOpener::launch(const Words& command, const Path& folder, const Recor
         TRY(record_of(context_.client, session.session_name)).clients > session.clients)
       return {};
   const int status = os::reap(pid);
-  if (status == 0)
-    return {};
   lseek(complaints.get(), 0, SEEK_SET);
-  const auto said = os::read_all(complaints.get(), limits::small_file_bytes).value_or("");
-  return fail(Code::failed, "{} failed with status {}: {}", command.front(), status,
-              cut_to_bytes(trim(said), complaint_bytes));
+  return launch_outcome(command, status,
+                        os::read_all(complaints.get(), limits::small_file_bytes).value_or(""));
 }
 
 Path own_program(const Environment& environment) {

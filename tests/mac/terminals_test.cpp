@@ -76,11 +76,12 @@ TEST_CASE("a tab that iTerm2 may not open says why, and stays for another try") 
   REQUIRE(box.reaches("job", "clients", "0"));
 
   box.ok({"config", "tab-launcher", "iterm2"});
-  box.install("osascript", "#!/bin/sh\necho 'Not authorized (-1743)' >&2; exit 1\n");
+  // The user refuses only after the time that other launchers get to fail in.
+  box.install("osascript", "#!/bin/sh\nsleep 6; echo 'Not authorized (-1743)' >&2; exit 1\n");
   CHECK(box.detach({"restore", "--tabs"}).out == Containing{"Not authorized"});
   box.install("osascript", "#!/bin/sh\nprintf %s \"$4\" >typed\n");
   CHECK(box.ok({"restore", "--tabs"}) == Containing{"Opened a tab"});
-  CHECK(eventually([&] { return contents(box.project / "typed").contains("attach"); }));
+  CHECK(contents(box.project / "typed") == Containing{"attach"});
 }
 
 } // namespace

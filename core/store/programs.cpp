@@ -40,6 +40,21 @@ bool can_run(const Path& program) {
   return access(program.c_str(), X_OK) == 0;
 }
 
+Result<> fill_copy(const Path& folder, std::string_view manifest) {
+  TRY(os::make_folders(folder));
+  for (const auto name : lasting_names) {
+    const auto copy = folder / name;
+    if (can_run(copy))
+      continue;
+    // By its digest, since npm may be writing the next version there.
+    const auto content = TRY(read_program(own_prefix() / "bin" / name, manifest));
+    TRY(os::replace_file(copy, content, os::Durability::synced, largest_program));
+    if (chmod(copy.c_str(), 0700) != 0 || !can_run(copy))
+      return fail_errno("cannot run {}", copy.native());
+  }
+  return {};
+}
+
 /// The newest stays too, since a supervisor may just be starting from it.
 void prune_copies(const Paths& paths) {
   auto copies = os::list_folder(program_copies(paths));
@@ -77,7 +92,7 @@ Path program_copies(const Paths& paths) {
 
 Result<Path> copy_programs(const Paths& paths) {
   const auto manifest = TRY(own_manifest());
-  const auto folder = copy_for(paths, manifest) / "bin";
+  auto folder = copy_for(paths, manifest) / "bin";
   if (std::ranges::all_of(lasting_names, [&](auto name) { return can_run(folder / name); }))
     return folder;
 
@@ -85,19 +100,14 @@ Result<Path> copy_programs(const Paths& paths) {
   TRY(os::make_folders(program_copies(paths)));
   const auto lock = TRY(os::open_file(program_copies(paths) / "lock", O_RDWR | O_CREAT));
   flock(lock.get(), LOCK_EX);
-  if (!os::exists(folder))
+  const bool is_new = !os::exists(folder);
+  if (is_new)
     prune_copies(paths);
-  TRY(os::make_folders(folder));
-  for (const auto name : lasting_names) {
-    const auto copy = folder / name;
-    if (can_run(copy))
-      continue;
-    // By its digest, since npm may be writing the next version there.
-    const auto content = TRY(read_program(own_prefix() / "bin" / name, manifest));
-    TRY(os::replace_file(copy, content, os::Durability::synced, largest_program));
-    if (chmod(copy.c_str(), 0700) != 0 || !can_run(copy))
-      return fail_errno("cannot run {}", copy.native());
-  }
+  const auto filled = fill_copy(folder, manifest);
+  // Half a copy would only take what room is left.
+  if (!filled && is_new)
+    best_effort(os::remove_tree(folder.parent_path()));
+  TRY(filled);
   return folder;
 }
 

@@ -33,12 +33,13 @@ TEST_CASE("an unpacked archive runs from a read-only folder with spaces in its p
 TEST_CASE("packing again gives the same bytes, and can tell install.sh where the release will be") {
   Sandbox box;
   const auto dist = box.root / "a dist";
+  const Path pack = DETACH_SOURCE_DIR "/scripts/pack";
   const WebServer server{box, box.root};
   const auto target = own_target(box);
   box.environment.set("TZ", "Asia/Tokyo");
   box.environment.set("DETACH_RELEASE_URL", server.url + "/a%20dist");
-  succeeded(box.run({"sh", "-c", R"(umask 077; exec "$@")", "sh", DETACH_SOURCE_DIR "/scripts/pack",
-                     DETACH_BUILD_DIR, target, dist}));
+  succeeded(
+      box.run({"sh", "-c", R"(umask 077; exec "$@")", "sh", pack, DETACH_BUILD_DIR, target, dist}));
   for (const auto& name : {archive_name(target), fmt::format("detach-sessions-{}.tgz", version)})
     succeeded(box.run({"cmp", dist / name, release("first") / name}));
   box.folder = dist;

@@ -133,7 +133,9 @@ install_from() {
   trap clean_up EXIT
   trap 'exit 1' HUP INT PIPE TERM
   fetch "$target" "$staged" "$1"
-  (cd "$staged" && tar -xzof "$archive") || die "cannot unpack $archive into $root"
+  # On a full disk, tar complains of every file.
+  said=$(cd "$staged" && tar -xzof "$archive" 2>&1) ||
+    die "cannot unpack $archive into $root: $(printf '%s\n' "$said" | sed -n 1,2p)"
   unpacked=$staged/${archive%.tar.gz}
   check_system "$unpacked"
   said=$("$unpacked/bin/detach" --version 2>&1) || die "the programs of $archive do not run here: $said"

@@ -108,6 +108,10 @@ TEST_CASE("install.sh names what is wrong, and installs nothing") {
   fs::resize_file(dist / name, 100'000);
   CHECK(refusal({server.url}) == Containing{"does not match its digest"});
 
+  const auto tar = box.install("tar", "#!/bin/sh\nyes No space left | head -50 >&2; exit 2");
+  CHECK(occurrences(refusal({release("first")}), "No space left") == 2);
+  fs::remove(tar);
+
   box.install("getconf", "#!/bin/sh\necho glibc 2.9");
   CHECK(refusal({release("first")}) ==
         Containing{"this system has glibc 2.9, and detach needs 2."});

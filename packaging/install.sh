@@ -17,8 +17,9 @@ set -eu
 # scripts/pack fills this in if it is told where the release will be.
 published=
 
+# An address may hold a password.
 die() {
-  printf 'install.sh: %s\n' "$*" >&2
+  printf 'install.sh: %s\n' "$*" | sed 's|://[^/ ]*@|://|g' >&2
   exit 1
 }
 
@@ -173,6 +174,9 @@ main() {
   unset CDPATH TAR_OPTIONS
   usage='usage: install.sh [--prefix FOLDER] [URL | FOLDER]'
   prefix=${HOME:+$HOME/.local} source=
+  case $0 in
+  */lib/detach/*/share/detach/install.sh) prefix=${0%/lib/detach/*} ;;
+  esac
   case ${1-}:$# in
   --target:1) this_target; return ;;
   --check:2) check_system "$2"; return ;;
@@ -192,12 +196,14 @@ main() {
   case $prefix in
   '') die "there is no folder to install in; set HOME, or give --prefix" ;;
   /*) ;;
+  # No shell expands the ~ of --prefix=~/FOLDER.
+  [~] | [~]/*) prefix=${HOME:?}${prefix#?} ;;
   *) prefix=$(pwd)/$prefix ;;
   esac
   [ -n "$source" ] || source=$(usual_source)
   source=$(as_source "$source")
   install_from "$source"
-  # For the next update, and for other hosts. An address may hold a password.
+  # For the next update, and for other hosts.
   (umask 077 && printf '%s\n' "$source" >"$staged/origin") && mv -f "$staged/origin" "$root/origin"
   advise
 }

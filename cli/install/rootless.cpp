@@ -20,6 +20,20 @@ Path target_of(const Path& link) {
   return fs::read_symlink(link, ignored);
 }
 
+/// As the umask has it, since a prefix may be for all of a machine's users.
+Result<> make_shared_folders(const Path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  return error ? Result<>{fail_with(error, "cannot create {}", folder.native())} : Result<>{};
+}
+
+/// Whether `link` led to an installation's `file` before its prefix was moved.
+bool is_left_behind(const Path& link, const Path& file) {
+  std::error_code ignored;
+  return target_of(link).native().ends_with(("/lib/detach/current" / file).native()) &&
+         !fs::exists(link, ignored);
+}
+
 /// The files that the shells and man must find in the prefix itself.
 std::vector<Path> linked_files(const Payload& payload) {
   std::vector<Path> linked;
@@ -57,7 +71,7 @@ Result<> Rootless::take_in(const Payload& staged) const {
   const bool is_new = !os::exists(installed.prefix);
   const auto unfinished = root() / "spare.tmp";
   const auto switched = [&]() -> Result<> {
-    TRY(os::make_folders(versions()));
+    TRY(make_shared_folders(versions()));
     TRY(output_of({"tar", "-cf", unfinished, "-C", staged.prefix, "."}, Environment::current()));
     TRY(os::sync_file_system(root()));
     TRY(os::move_file(unfinished, spare_of(installed.prefix)));
@@ -142,7 +156,7 @@ bool Rootless::is_own_link(const Path& file) const {
 Result<std::vector<Path>> Rootless::missing_links(const Payload& payload) const {
   std::vector<Path> missing;
   for (const auto& file : linked_files(payload)) {
-    if (!os::exists(prefix_ / file))
+    if (!os::exists(prefix_ / file) || (!is_own_link(file) && is_left_behind(prefix_ / file, file)))
       missing.push_back(file);
     else if (!is_own_link(file))
       return fail(Code::refused, "{} is not from this installation; move it away",
@@ -153,7 +167,7 @@ Result<std::vector<Path>> Rootless::missing_links(const Payload& payload) const 
 
 Result<> Rootless::link(const std::vector<Path>& files) const {
   for (const auto& file : files) {
-    TRY(os::make_folders((prefix_ / file).parent_path()));
+    TRY(make_shared_folders((prefix_ / file).parent_path()));
     TRY(os::replace_link(prefix_ / file, current() / file));
   }
   return {};

@@ -105,7 +105,7 @@ Result<> remove_programs(const install::Payload& payload) {
     if (unlink((payload.prefix / file).c_str()) != 0 && errno != ENOENT)
       return fail_errno("cannot remove {}", (payload.prefix / file).native());
   TRY(os::remove_tree(payload.manifest()));
-  for (const auto* own : {"share/detach", "share/doc/detach"})
+  for (const auto* own : {"share/detach", "share/doc/detach/notices", "share/doc/detach"})
     rmdir((payload.prefix / own).c_str());
   return say("Removed detach from", payload.prefix);
 }

@@ -66,6 +66,16 @@ Result<> repack(const Payload& payload, const std::string& target, const Path& f
                           os::Durability::until_reboot);
 }
 
+/// An address may hold a password.
+std::string without_login(std::string source) {
+  const auto scheme = source.find("://");
+  if (scheme == std::string::npos)
+    return source;
+  const auto host = scheme + 3;
+  const auto at = source.rfind('@', source.find('/', host));
+  return at != std::string::npos && at >= host ? source.erase(host, at + 1 - host) : source;
+}
+
 /// Puts the archive and SHA256SUMS into `folder`, and says where they came from.
 Result<std::string> obtain(const std::string& target, std::optional<std::string> from,
                            const Path& folder, const Environment& environment) {
@@ -80,7 +90,7 @@ Result<std::string> obtain(const std::string& target, std::optional<std::string>
                 "this installation has no archive for {}; name a release with --from URL|FOLDER",
                 target);
   TRY(run_tool({"sh", folder / "install.sh", "--fetch", target, folder, *from}, environment));
-  return *from;
+  return without_login(*from);
 }
 
 } // namespace

@@ -43,7 +43,8 @@ TEST_CASE(
   const auto first = fs::canonical(net.current);
 
   const WebServer server{net.here, release("second")};
-  const Json report{net.here.ok({"hosts", "install", "box", "--json", "--from", server.url})};
+  const auto with_login = "http://ada:hunter2@" + server.url.substr(7);
+  const Json report{net.here.ok({"hosts", "install", "box", "--json", "--from", with_login})};
   CHECK(report.text("host") == "box");
   CHECK(report.text("target") == own_target(net.here));
   CHECK(report.text("source") == server.url);

@@ -45,6 +45,7 @@ TEST_CASE("npm installs the native program, and neither an upgrade nor a removal
   NpmUser box;
   box.npm({"install", NpmUser::tarball("first")});
   CHECK(box.is_native());
+  box.npm({"rebuild", "detach-sessions"});
   box.installed({"claude", "-d", "-n", "job"});
   CHECK(box.installed({"ask", "job", "first"}) == "ACK first\n");
   const int agent = box.program_pid("job");

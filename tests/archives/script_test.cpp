@@ -67,12 +67,23 @@ TEST_CASE("what install.sh installs is updated under a live session, repaired an
   CHECK(contents(notice) == "A notice\n");
   // The installed script returns to the last address.
   fs::remove(notice);
-  succeeded(box.run({"sh", current / "share/detach/install.sh", "--prefix", prefix}));
+  succeeded(box.run({"sh", current / "share/detach/install.sh"}));
   CHECK(contents(notice) == "A notice\n");
 
   box.ok({"stop", "job"});
   succeeded(box.run({program, "uninstall"}));
   CHECK(box.run({"find", prefix, "!", "-type", "d"}).out == "");
+}
+
+TEST_CASE("an installation is readable as the umask has it, and is mended after a move") {
+  const Sandbox box;
+  succeeded(box.run({"sh", "-c", R"(umask 022 && sh "$0" --prefix=~/before)", install_sh()}));
+  CHECK(succeeded(box.run({"find", box.home / "before", "-type", "d", "!", "-perm", "-055"})) ==
+        "");
+
+  fs::rename(box.home / "before", box.home / "after");
+  succeeded(box.run({"sh", install_sh(), "--prefix", box.home / "after"}));
+  CHECK(examine(box, box.home / "after/bin/detach")["integrity"].starts_with("ok"));
 }
 
 TEST_CASE("install.sh names what is wrong, and installs nothing") {
@@ -96,6 +107,7 @@ TEST_CASE("install.sh names what is wrong, and installs nothing") {
   must(os::make_folders(dist));
   const WebServer server{box, dist};
   CHECK(refusal({server.url}) == Containing{"cannot get " + server.url + "/SHA256SUMS"});
+  CHECK_FALSE(refusal({"http://ada:hunter2@" + server.url.substr(7)}).contains("hunter2"));
   write_file(dist / "SHA256SUMS", "<html>Please log in</html>\n");
   CHECK(refusal({server.url}) == Containing{"lists no archive for linux-"});
   const auto digests = contents(release("first") / "SHA256SUMS");

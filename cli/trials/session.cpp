@@ -8,7 +8,7 @@ namespace {
 
 class ScratchDetach {
 public:
-  explicit ScratchDetach(const Path& home) : home_(home) {}
+  explicit ScratchDetach(Path home) : home_(std::move(home)) {}
   ScratchDetach(const ScratchDetach&) = delete;
   ScratchDetach& operator=(const ScratchDetach&) = delete;
   ~ScratchDetach() {
@@ -37,9 +37,9 @@ private:
 
 Result<std::string> try_session(const Path& folder) {
   const ScratchDetach scratch{folder};
-  TRY(scratch.run({"spawn", "trial", "--", "sh", "-c",
-                   "(trap '' HUP; sleep 120 & echo $! >orphan); "
-                   "while read word; do echo got-$word; done"}));
+  const std::string script = "(trap '' HUP; sleep 120 & echo $! >orphan); "
+                             "while read word; do echo got-$word; done";
+  TRY(scratch.run({"spawn", "trial", "--", "sh", "-c", script}));
   TRY(scratch.exchange("one"));
   const auto noted = TRY(os::read_file(folder / "orphan"));
   const auto orphan = os::find_process(parse_number<int>(trim(noted)).value_or(0));

@@ -60,6 +60,12 @@ int count_ready(std::span<pollfd> entries) {
       std::ranges::count_if(entries, [](const pollfd& entry) { return entry.revents != 0; }));
 }
 
+int mark_closed(std::span<pollfd> entries) {
+  for (auto& entry : entries)
+    entry.revents = entry.fd >= 0 && fcntl(entry.fd, F_GETFD) < 0 ? POLLNVAL : 0;
+  return count_ready(entries);
+}
+
 /// One select(2). `muted` holds the descriptors whose input is unwanted but pending: they are left
 /// out, and it is replaced by those that turn out so in this round.
 int select_once(std::span<pollfd> entries, std::vector<int>& muted, int timeout) {
@@ -79,13 +85,8 @@ int select_once(std::span<pollfd> entries, std::vector<int>& muted, int timeout)
   }
   muted.clear();
   timeval limit{timeout / 1000, timeout % 1000 * 1000};
-  if (select(count, readable.get(), writable.get(), nullptr, timeout < 0 ? nullptr : &limit) < 0) {
-    if (errno != EBADF)
-      return -1;
-    for (auto& entry : entries)
-      entry.revents = entry.fd >= 0 && fcntl(entry.fd, F_GETFD) < 0 ? POLLNVAL : 0;
-    return count_ready(entries);
-  }
+  if (select(count, readable.get(), writable.get(), nullptr, timeout < 0 ? nullptr : &limit) < 0)
+    return errno == EBADF ? mark_closed(entries) : -1;
   for (auto& [fd, events, happened] : entries) {
     if (fd < 0 || !(readable.has(fd) || writable.has(fd)))
       continue;

@@ -1,4 +1,5 @@
 // The life of the supervisor and the holders, their sockets, and what goes wrong around them.
+#include "core/platform/abilities.hpp"
 #include "tests/terminal/app.hpp"
 
 #include <unistd.h>
@@ -126,7 +127,9 @@ TEST_CASE("a stopped supervisor or holder harms no attached client and no other 
   CHECK(app.input_up_to("typed") == "typed");
 }
 
-TEST_CASE("an idle supervisor and holder do not wake") {
+// The POSIX build looks for the end of a process at intervals (docs/platform.md).
+TEST_CASE("an idle supervisor and holder do not wake" *
+          doctest::skip(!os::abilities().has_process_descriptors)) {
   Sandbox box;
   App app{box};
   auto terminal = app.attach();

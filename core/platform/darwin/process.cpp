@@ -6,6 +6,7 @@
 #include "core/platform/start_block.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include <libproc.h>
 #include <sys/fcntl.h>
@@ -188,7 +189,8 @@ bool runs_program(int pid, const Path& program) {
     if (!region)
       break;
     const auto& file = region->prp_vip.vip_vi.vi_stat;
-    if (file.vst_ino == wanted.st_ino && static_cast<dev_t>(file.vst_dev) == wanted.st_dev)
+    const auto device = std::bit_cast<dev_t>(file.vst_dev);
+    if (file.vst_ino == wanted.st_ino && device == wanted.st_dev)
       return true;
     address = region->prp_prinfo.pri_address + region->prp_prinfo.pri_size;
   }

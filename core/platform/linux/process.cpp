@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <csignal>
 
+#include <unistd.h>
+
 namespace detach::os {
 namespace {
 
@@ -44,7 +46,9 @@ std::optional<Process> parse_stat(int pid, const std::string& stat) {
 Result<std::optional<Process>> inspect_process(int pid) {
   if (pid <= 0)
     return std::nullopt;
-  const auto stat = read_file(fmt::format("/proc/{}/stat", pid));
+  // qemu-user makes up a process's own stat, start time and all, but not that of its first thread.
+  const auto stat = read_file(pid == getpid() ? fmt::format("/proc/{0}/task/{0}/stat", pid)
+                                              : fmt::format("/proc/{}/stat", pid));
   if (auto process = stat ? parse_stat(pid, *stat) : std::nullopt)
     return process;
   // A missing file is no proof, as /proc may be unmounted. This test needs no file or descriptor.

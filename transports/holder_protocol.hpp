@@ -86,6 +86,9 @@ struct Observation {
   /// Input from anyone, and from an attached person.
   Time input_at;
   Time typed_at;
+  /// When the text of an `ask` or of the queue was last typed. It outlives a crash of the holder.
+  /// Release 0.1.0 does not tell.
+  std::optional<Time> prompted_at;
   Time attached_at;
   /// The process group that owns the terminal.
   int foreground = 0;
@@ -97,6 +100,8 @@ struct Observation {
   /// A `Terminate` was accepted.
   bool terminating = false;
   std::optional<Ending> ending;
+
+  bool may_have_prompted_since(Time time) const { return prompted_at.value_or(input_at) >= time; }
 
   static void fields(auto& self, auto&& field) {
     field("run_token", self.run_token);
@@ -113,6 +118,7 @@ struct Observation {
     field("output_at", self.output_at);
     field("input_at", self.input_at);
     field("typed_at", self.typed_at);
+    field("prompted_at", self.prompted_at);
     field("attached_at", self.attached_at);
     field("foreground", self.foreground);
     field("log_error", self.log_error);

@@ -41,7 +41,7 @@ Result<bool> Prompts::rejoin(const msg::Ask& call, const Reply<protocol::Answer>
     return fail(Code::failed, "the connection broke, and whether the prompt was submitted is not "
                               "known; see 'detach read' before you ask again");
   }
-  if (facts.observed.input_at < noted->submitted_at)
+  if (!facts.observed.may_have_prompted_since(noted->submitted_at))
     return false;
   auto ask = TRY(Asking::create(wanted.prompt));
   ask.assume_submitted(noted->submitted_at);

@@ -147,7 +147,7 @@ Step await_taking(const Queue& queue, const Situation& situation) {
   const auto& sending = *queue.sending;
   if (!situation.is_fresh)
     return Look{};
-  if (observed.input_at < sending.at)
+  if (!observed.may_have_prompted_since(sending.at))
     return Store{unsend(queue)};
   if (dialog_kind(facts, activity))
     return Wait{"an answer to its question"};

@@ -1,6 +1,9 @@
 // Each prompt is submitted exactly once, whatever is killed and when.
+#include "core/platform/pty.hpp"
 #include "tests/queue/queue_sandbox.hpp"
 #include "tests/support/pause.hpp"
+
+#include <fcntl.h>
 
 namespace detach::test {
 namespace {
@@ -90,6 +93,41 @@ TEST_CASE("a draft that is begun while the queue writes is not typed over") {
   box.ok({"keys", "job", "enter"});
   box.await_prompts(2);
   CHECK(box.outcome() == Words{"my draft", "один"});
+}
+
+TEST_CASE("other keys are not taken for a prompt that its supervisor never got to type") {
+  const QueueSandbox box{"claude"};
+  box.ok({"queue", "job", "--pause"});
+  box.queue({"one"});
+  Stepper stepper{box};
+  auto resuming = box.start({"queue", "job", "--resume"});
+  stepper.run_to(3);
+  box.ok({"keys", "job", "shift+tab"});
+  box.kill_supervisor();
+  CHECK(box.outcome() == Words{"one"});
+}
+
+TEST_CASE("a prompt whose holder crashes between its text and its Enter is submitted once") {
+  const QueueSandbox box{"codex"};
+  const int agent = box.program_pid("job");
+  const int holder = box.holder_pid("job");
+  box.ok({"queue", "job", "--pause"});
+  box.queue({"one", "two"});
+  {
+    Stepper stepper{box};
+    auto resuming = box.start({"queue", "job", "--resume"});
+    stepper.run_to(3);
+    send_signal(agent, SIGSTOP);
+  }
+  const auto terminal =
+      must(os::open_file(fmt::format("/proc/{}/fd/0", agent), O_RDONLY | O_NOCTTY));
+  REQUIRE(eventually([&] { return os::unread_input(terminal.get()) > 0; }));
+  Pause crashed{box, "holder-serve"};
+  send_signal(holder, SIGSEGV);
+  REQUIRE(crashed.is_reached());
+  send_signal(agent, SIGCONT);
+  crashed.release();
+  CHECK(box.outcome() == Words{"one", "two"});
 }
 
 TEST_CASE("a prompt that a power cut caught on its way can still be taken out") {

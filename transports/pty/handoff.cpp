@@ -81,12 +81,13 @@ Failure hand_over(const Path& program, const Handoff& handoff) {
   return fail_errno("cannot run {}", program.native());
 }
 
-CrashNet::CrashNet(const Handoff& handoff, int crashes)
-    : state_(os::memory_file(json::dump(handoff)).value_or(os::Fd{})) {
+CrashNet::CrashNet(Handoff handoff, int crashes)
+    : handoff_(std::move(handoff)),
+      state_(os::memory_file(json::dump(handoff_)).value_or(os::Fd{})) {
   if (!state_ || crashes >= most_crashes)
     return;
   // This name holds even if the file has since been replaced or deleted.
-  after_crash.emplace(os::program_link(getpid()), state_, handoff, crashes + 1);
+  after_crash.emplace(os::program_link(getpid()), state_, handoff_, crashes + 1);
   const stack_t stack{.ss_sp = signal_stack.data(), .ss_size = signal_stack.size()};
   sigaltstack(&stack, nullptr);
   struct sigaction action{};
@@ -95,6 +96,14 @@ CrashNet::CrashNet(const Handoff& handoff, int crashes)
   action.sa_flags = SA_ONSTACK | SA_NODEFER | SA_RESETHAND;
   for (const int signal : fatal_signals)
     sigaction(signal, &action, nullptr);
+}
+
+void CrashNet::note_prompt(Time at) {
+  handoff_.observed.prompted_at = at;
+  // In one step and under the same number, since the signal may come at any moment.
+  if (const auto next = os::memory_file(json::dump(handoff_));
+      next && state_ && dup2(next->get(), state_.get()) >= 0)
+    fcntl(state_.get(), F_SETFD, FD_CLOEXEC);
 }
 
 CrashNet::~CrashNet() {

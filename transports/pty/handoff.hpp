@@ -91,7 +91,8 @@ struct PaneHost {
   }
 };
 
-/// After a crash only the members down to `viewers` are known, and of those only the pane's.
+/// After a crash only the members down to `viewers` are known, and of those only the pane's. So is
+/// `observed.prompted_at`.
 struct Handoff {
   Launch launch;
   Run run;
@@ -149,12 +150,15 @@ Failure hand_over(const Path& program, const Handoff& handoff);
 /// crashed too often already.
 class CrashNet {
 public:
-  CrashNet(const Handoff& handoff, int crashes);
+  CrashNet(Handoff handoff, int crashes);
   CrashNet(const CrashNet&) = delete;
   CrashNet& operator=(const CrashNet&) = delete;
   ~CrashNet();
 
+  void note_prompt(Time at);
+
 private:
+  Handoff handoff_;
   os::Fd state_;
 };
 

@@ -57,7 +57,8 @@ Holder::Holder(const Launch& launch, Resources resources)
     : launch_(launch), signals_(std::move(resources.signals)), files_(std::move(resources.files)),
       log_(std::move(resources.log)), program_(std::move(resources.program)),
       run_(std::move(resources.run)), terminal_(launch.size, launch.history_lines),
-      link_(launch.paths, launch.session_folder), observed_{.run_token = launch.run_token},
+      link_(launch.paths, launch.session_folder),
+      observed_{.run_token = launch.run_token, .prompted_at = Time{}},
       pixels_(os::terminal_pixels(program_.terminal())),
       hold_output_until_(launch.awaits_viewer ? after(first_viewer_time) : Deadline{}) {}
 
@@ -87,7 +88,7 @@ Holder::End Holder::serve(int crashes) {
   const auto to_pane = viewers.empty() ? os::Fd{} : os::duplicate(viewers.front().channel.fd);
   if (to_pane)
     lifeboat.viewers = {{.channel = {to_pane.get()}, .request = viewers.front().request}};
-  std::optional<CrashNet> net{std::in_place, lifeboat, crashes};
+  net_.emplace(std::move(lifeboat), crashes);
   os::pause_point("holder-serve");
 
   while (!program_.exit_status() || hold_output_until_) {
@@ -107,7 +108,7 @@ Holder::End Holder::serve(int crashes) {
     run_timers();
     run_deferred_restart();
   }
-  net.reset();
+  net_.reset();
   finish(*program_.exit_status());
   // tmux takes no more output once the pane's command has ended.
   if (pane_)

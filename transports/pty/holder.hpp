@@ -85,10 +85,11 @@ private:
   std::string_view status() const override;
   Time last_input_at() const override { return observed_.input_at; }
   Time last_status_at() const override { return observed_.status_at; }
+  void note_prompt() override;
   Result<InputQueue::Ticket> type(const Keystrokes& strokes) override;
 
   // holder_restart.cpp
-  /// What stays the same for the whole run.
+  /// What the next image needs even after a crash.
   Handoff essentials() const;
   Result<> restart(Channel& client, const protocol::Restart& request);
   void run_deferred_restart();
@@ -112,6 +113,7 @@ private:
   std::list<Channel> connections_;
   std::optional<DeferredRestart> deferred_restart_;
   os::PollSet poll_;
+  std::optional<CrashNet> net_;
 
   /// Kept up to date, except for what `publish` reads off the screen.
   Observation observed_;

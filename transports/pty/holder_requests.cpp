@@ -190,6 +190,12 @@ std::string_view Holder::status() const {
   return status_group_ == program_.foreground_group() ? observed_.status : std::string_view{};
 }
 
+void Holder::note_prompt() {
+  observed_.prompted_at = now();
+  if (net_)
+    net_->note_prompt(*observed_.prompted_at);
+}
+
 Result<InputQueue::Ticket> Holder::type(const Keystrokes& strokes) {
   TRY(check_backlog(input_.backlog(), strokes.bytes.size()));
   if (has_suspend_key(strokes.bytes))

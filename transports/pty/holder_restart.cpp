@@ -24,7 +24,8 @@ Handoff Holder::essentials() const {
           .pty_slave = program_.terminal_slave(),
           .files = {.folder = files_.carry().folder},
           .pane = pane_,
-          .stretched_from = restore_size_at_ ? std::optional{terminal_.size()} : std::nullopt};
+          .stretched_from = restore_size_at_ ? std::optional{terminal_.size()} : std::nullopt,
+          .observed = {.prompted_at = observed_.prompted_at}};
 }
 
 Result<> Holder::restart(Channel& client, const protocol::Restart& request) {
@@ -98,6 +99,8 @@ void Holder::resume(const Handoff& handoff) {
     if (handoff.stretched_from)
       restore_size_at_ = after(repaint_time);
   } else {
+    // The release before kept no such time, so a prompt may have been typed until now.
+    observed_.prompted_at = handoff.observed.prompted_at.value_or(now());
     // The mirror is empty, and a change of size is the one request to repaint that programs obey.
     auto size = os::terminal_size(program_.terminal()).value_or(launch_.size);
     if (handoff.stretched_from && size == stretched(*handoff.stretched_from))

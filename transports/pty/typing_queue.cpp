@@ -115,7 +115,10 @@ Result<bool> TypingQueue::begin(Entry& entry) {
   const auto recipient = host_.recipient();
   if (!request.guard || !may_show_dialog(*request.guard, recipient)) {
     const auto plan = [&](const auto& input) { return plan_keystrokes(input, recipient); };
-    return type_and_answer(entry, TRY(std::visit(plan, request.input)), {});
+    const auto strokes = TRY(std::visit(plan, request.input));
+    if (request.is_prompt())
+      host_.note_prompt();
+    return type_and_answer(entry, strokes, {});
   }
   const auto traffic = host_.traffic();
   if (traffic.unwritten + traffic.unread > 0 || now() < host_.last_input_at() + recent_input_time)
@@ -145,7 +148,10 @@ Result<bool> TypingQueue::type_text(Entry& entry) {
     return type_and_answer(entry, {}, {Submission::blocked, "input"});
 
   recipient.is_agent |= guard.is_agent;
-  TRY(host_.type({TRY(plan_line(text, recipient))}));
+  const auto line = TRY(plan_line(text, recipient));
+  if (entry.request.is_prompt())
+    host_.note_prompt();
+  TRY(host_.type({line}));
   entry.reported_at = entry.drawn_at = std::nullopt;
   entry.stale_at = after(agent_reading_time);
   return wait_for_drawing(entry, Step::enter);

@@ -29,6 +29,8 @@ public:
     virtual std::string_view status() const = 0;
     virtual Time last_input_at() const = 0;
     virtual Time last_status_at() const = 0;
+    /// Comes before a prompt's text is typed.
+    virtual void note_prompt() = 0;
     /// Writes at once what the terminal has room for.
     virtual Result<InputQueue::Ticket> type(const Keystrokes& strokes) = 0;
   };

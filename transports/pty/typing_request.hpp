@@ -52,6 +52,8 @@ struct TypingRequest {
 
   /// Null for `Keys`, and for text without Enter.
   const protocol::Send* line() const;
+  /// It is an `ask`'s or the queue's, and not a `run`'s.
+  bool is_prompt() const { return guard && guard->is_submit && !guard->allows_choice; }
   bool wants_progress() const;
   /// About what it takes of memory.
   std::size_t bytes() const;

@@ -73,12 +73,22 @@ Result<Words> files_in_the_way(const Git& checkout, const std::string& tip,
   std::set<std::string> found;
   const auto edits = TRY(list_paths(checkout, {"--no-optional-locks", "status", "--porcelain", "-z",
                                                "--no-renames", "--untracked-files=no"}));
-  for (const auto& entry : edits)
-    if (auto path = entry.substr(3); std::ranges::binary_search(incoming, path))
+  auto unlike =
+      TRY(list_paths(checkout, {"diff-index", "--cached", "-z", "--name-only", tree, "--"}));
+  std::ranges::sort(unlike);
+  // A fast-forward that was killed leaves its files staged. git takes those as they are.
+  std::set<std::string> arrived;
+  for (const auto& entry : edits) {
+    auto path = entry.substr(3);
+    if (entry[1] == ' ' && !std::ranges::binary_search(unlike, path))
+      arrived.insert(std::move(path));
+    else if (std::ranges::binary_search(incoming, path))
       found.insert(std::move(path));
+  }
   // A folder that gives way to a file is left to git, which knows whether it is tracked.
   for (auto& path : TRY(differing_paths(checkout, tip, tree, {"--diff-filter=A"})))
-    if (const auto place = checkout.folder() / path; os::exists(place) && !os::is_folder(place))
+    if (const auto place = checkout.folder() / path;
+        os::exists(place) && !os::is_folder(place) && !arrived.contains(path))
       found.insert(std::move(path));
   return Words{found.begin(), found.end()};
 }

@@ -35,6 +35,26 @@ TEST_CASE_FIXTURE(TaskSandbox, "a merge that is killed is finished by the next")
   }
 }
 
+TEST_CASE_FIXTURE(
+    TaskSandbox,
+    "a merge whose git is killed after the files and before the branch is finished by the next") {
+  const auto folder = project.start("fix");
+  write_file(folder / "new.txt", "new\n");
+  write_file(folder / "menu.txt", "tofu\n");
+  project.hook("reference-transaction", "! grep -q ' refs/heads/main$' || kill -KILL $PPID");
+  box.refused({"merge", "fix"});
+  REQUIRE(project.git({"status", "--porcelain"}) == "M  menu.txt\nA  new.txt");
+  project.hook("reference-transaction", "");
+  box.run({"find", ".git", "-name", "*.lock", "-delete"});
+
+  write_file(box.project / "new.txt", "mine\n");
+  CHECK(box.refused({"merge", "fix"}) == Containing{"new.txt"});
+  write_file(box.project / "new.txt", "new\n");
+  box.ok({"merge", "fix"});
+  CHECK(project.git({"show", "main:new.txt"}) == "new");
+  CHECK(project.git({"status", "--porcelain"}) == "");
+}
+
 TEST_CASE_FIXTURE(TaskSandbox, "a discard that is killed is finished by the next") {
   for (const std::string step :
        {"task-stopped", "discard-saved", "worktree-moved", "branch-removed"}) {

@@ -107,3 +107,25 @@ build() {
   shift
   ninja -C "$folder" -j "$(nproc)" "$@" >&2 </dev/null
 }
+
+# Builds the programs of release 0.1.0 for the tests of upgrades, once and unoptimised.
+build_release() {
+  local commit=c30c58c
+  local release=$root/build/release-$commit
+  if [[ ! -e $release/built ]]; then
+    if ! git -C "$root" cat-file -e "$commit^{commit}" 2>/dev/null; then
+      echo "git has no commit $commit here, so the tests of upgrades will be skipped" >&2
+      return
+    fi
+    echo "Building release 0.1.0 for the tests of upgrades" >&2
+    install_packages libsystemd-dev nettle-dev
+    mkdir -p "$release/source"
+    git -C "$root" archive "$commit" | tar -x -C "$release/source"
+    # That release links RE2's archive without the Abseil that it needs since Debian 13.
+    cmake -S "$release/source" -B "$release" -G Ninja --log-level=WARNING -DCMAKE_UNITY_BUILD=ON \
+      -DCMAKE_BUILD_TYPE=Debug -Dre2_library="$(pkg-config --libs re2 | xargs)" >/dev/null
+    build "$release" detach detachd detach-holder
+    touch "$release/built"
+  fi
+  export DETACH_RELEASED_BIN=$release/bin
+}

@@ -96,6 +96,7 @@ class Agent(ABC):
     def log(self, event: str, **fields: Any) -> None:
         file = os.environ.get("MOCK_AGENT_LOG", Path.home() / "mock-agent.jsonl")
         append(Path(file), dict(event=event, agent=self.name, pid=os.getpid(), id=self.id,
+                                session=os.environ.get("DETACH_SESSION", ""), mode=self.mode,
                                 monotonic_ns=time.monotonic_ns(), **fields))
 
     def publish(self, state: str, kind: str) -> None:

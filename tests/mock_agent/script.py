@@ -91,6 +91,9 @@ def act(agent: Agent, word: str, value: str) -> Iterator[Step]:
     elif word == "garble":
         with open(agent.transcript(), "ab") as transcript:
             transcript.write(b'{"type":"assistant","mess\n')
+    elif word == "write":
+        Path(value).write_text(value, encoding="utf-8")
+        agent.log("wrote", file=os.path.abspath(value))
     elif word == "child":
         child = subprocess.Popen(["sleep", "600"], start_new_session=True)
         agent.log("child", child=child.pid)

@@ -100,7 +100,7 @@ class Tui:
             self.report("idle")
             self.agent.log("command", command=prompt)
             return
-        self.agent.log("prompt", prompt=prompt, mode=self.agent.mode, model=self.agent.model)
+        self.agent.log("prompt", prompt=prompt, model=self.agent.model)
         self.agent.continues_at = 0
         self.turn = play(self.agent, prompt)
         self.report("working")
@@ -165,6 +165,7 @@ class Tui:
             self.report(*self.state)
         elif key == b"\x1b[Z" and not self.waiting:
             self.agent.cycle_mode()
+            self.agent.log("mode")
             self.draw()
         elif key in ARROWS and isinstance(self.waiting, Dialog):
             self.answer(self.waiting, key)
@@ -254,6 +255,8 @@ class Tui:
         for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
             signal.signal(number, self.on_signal)
         signal.signal(signal.SIGCONT, self.on_continue)
+        if "MOCK_AGENT_REPAINTS" in os.environ:
+            signal.signal(signal.SIGWINCH, lambda *_: None)
         # Without this, a signal just before a `select` is not handled until the next key.
         self.signals, wake = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
         signal.set_wakeup_fd(wake)
@@ -282,8 +285,8 @@ class Tui:
         else:
             polls = isinstance(self.waiting, Until) or self.background or self.agent.continues_at
             ready = select.select([0, self.signals], [], [], POLL_SECONDS if polls else None)[0]
-            if self.signals in ready:
-                os.read(self.signals, 65536)
+            if self.signals in ready and signal.SIGWINCH in os.read(self.signals, 65536):
+                self.draw()
             if 0 in ready:
                 self.read_keys()
 

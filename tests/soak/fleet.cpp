@@ -3,55 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include <sys/mount.h>
-
 namespace detach::test {
-namespace {
 
-constexpr std::string_view note_signals = R"(
-import signal
-caught = signal.valid_signals()
-signal.pthread_sigmask(signal.SIG_BLOCK, caught)
-print(signal.sigwait(caught))
-)";
-
-bool has_zombie_child(int pid) {
-  return std::ranges::any_of(
-      os::list_folder(fmt::format("/proc/{}/task", pid)), [](const Path& thread) {
-        const auto children = contents(thread / "children");
-        return std::ranges::any_of(split(children, ' '), [](std::string_view child) {
-          return os::find_process(parse_number<int>(child).value_or(0))
-              .value_or(os::Process{})
-              .is_zombie;
-        });
-      });
-}
-
-void check_no_growth(int pid, const Footprint& before) {
-  constexpr std::size_t spare_descriptors = 4;
-  CHECK(eventually(
-      [&] { return footprint_of(pid).descriptors <= before.descriptors + spare_descriptors; }));
-  CHECK(eventually([&] { return !has_zombie_child(pid); }));
-// A sanitizer keeps a history that grows on purpose.
-#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
-  constexpr int spare_kib = 2048;
-  CHECK(footprint_of(pid).resident_kib <= before.resident_kib + spare_kib);
-#endif
-}
-
-} // namespace
-
-Footprint footprint_of(int pid) {
-  const auto pages = contents(fmt::format("/proc/{}/statm", pid));
-  return {pid, os::list_folder(fmt::format("/proc/{}/fd", pid)).size(),
-          4 * parse_number<int>(split(pages, ' ').at(1)).value()};
-}
-
-Fleet::Fleet(int size)
-    : bystander_(command({"python3", "-IS", "-c", std::string{note_signals}}), "") {
-  must(os::make_folders(disk));
-  REQUIRE(mount("small", disk.c_str(), "tmpfs", 0, "size=64m") == 0);
-  environment.set("DETACH_STATE_ROOT", (disk / "state").native());
+Fleet::Fleet(int size) {
   for (int number = 0; number < size; ++number)
     enlist(members.emplace_back(fmt::format("s{}", number),
                                 number % 3 == 0 ? both_agents[number % 2] : ""));
@@ -63,15 +17,10 @@ Fleet::Fleet(int size)
   }
 }
 
-Fleet::~Fleet() {
-  umount2(disk.c_str(), MNT_DETACH);
-}
-
 void Fleet::enlist(Member& member) {
   member.kept_turns.clear();
   if (member.agent.empty())
-    ok({"spawn", member.name, "--", "python3", "-IS",
-        Path{DETACH_SOURCE_DIR} / "tests/soak/counter.py"});
+    ok(counter(member.name));
   else
     start_agent(member.agent, member.name, {"--shared"});
   welcome_back(member);
@@ -130,7 +79,7 @@ void Fleet::check_alive() const {
   REQUIRE(std::ssize(writers) == std::ranges::count_if(members, [](const Member& member) {
             return !member.agent.empty();
           }));
-  REQUIRE(is_running(bystander_.pid()));
+  check_bystander();
 }
 
 void Fleet::check_whole(const Footprint& supervisor) const {
@@ -138,13 +87,8 @@ void Fleet::check_whole(const Footprint& supervisor) const {
     INFO(member.name);
     CHECK(reaches(member.name, "health_reason", "healthy"));
     check_no_growth(member.holder, holder_);
-    const auto output = member.agent.empty() ? ok({"read", member.name, "--recent", "10000"}) : "";
-    std::vector<int> numbers;
-    for (const auto line : split(output, '\n'))
-      if (const auto number = parse_number<int>(line))
-        numbers.push_back(*number);
-    CHECK((std::ranges::adjacent_find(numbers, [](int one, int next) { return next != one + 1; }) ==
-           numbers.end()));
+    if (member.agent.empty())
+      check_no_line_missing(member.name);
   }
   REQUIRE(daemon_pid() == supervisor.pid);
   check_no_growth(supervisor.pid, {0, daemon_descriptors_, supervisor.resident_kib});

@@ -1,7 +1,8 @@
 // The sessions that a storm falls on, with what must stay true of them.
 #pragma once
 
-#include "tests/mock_agent/mock_agent.hpp"
+#include "tests/soak/footprint.hpp"
+#include "tests/soak/soak_sandbox.hpp"
 
 namespace detach::test {
 
@@ -16,21 +17,9 @@ struct Member {
   int crashes = 0;
 };
 
-struct Footprint {
-  int pid = 0;
-  std::size_t descriptors = 0;
-  int resident_kib = 0;
-};
-
-Footprint footprint_of(int pid);
-
-class Fleet : public AgentSandbox {
+class Fleet : public SoakSandbox {
 public:
-  /// Keeps its state on a small disk of its own.
   explicit Fleet(int size);
-  Fleet(const Fleet&) = delete;
-  Fleet& operator=(const Fleet&) = delete;
-  ~Fleet();
 
   void enlist(Member& member);
   /// Waits until it runs again, and checks that it has all of its turns.
@@ -44,11 +33,9 @@ public:
   /// No line is missing, and nothing has piled up: in the supervisor, since `supervisor` was taken.
   void check_whole(const Footprint& supervisor) const;
 
-  const Path disk = root / "disk";
   std::vector<Member> members;
 
 private:
-  Job bystander_;
   std::size_t daemon_descriptors_ = 0;
   /// The most that a new holder had.
   Footprint holder_;

@@ -5,14 +5,8 @@
 #include <algorithm>
 #include <random>
 
-#include <fcntl.h>
-
 namespace detach::test {
 namespace {
-
-int setting(std::string_view variable, int otherwise) {
-  return parse_number<int>(Environment::current().get(variable).value_or("")).value_or(otherwise);
-}
 
 int supervisor(const Fleet& fleet) {
   fleet.ok({"daemon", "start"});
@@ -70,23 +64,18 @@ void abuse_client(Fleet& fleet, Member& member) {
 }
 
 void fill_disk(Fleet& fleet, Member& member) {
-  const auto filler = fleet.disk / "filler";
-  for (const auto file = must(os::open_file(filler, O_WRONLY | O_CREAT));
-       os::write_all(file.get(), std::string(limits::mib, 'x'));) {
-  }
+  fleet.fill_disk();
   CHECK(fleet.refused({"spawn", "no-room"}) == Containing{"No space left"});
   if (!member.agent.empty()) {
     fleet.ok({"ask", member.name, "on a full disk", "--timeout", "60s"});
     member.kept_turns.emplace_back("on a full disk");
   }
-  std::filesystem::remove(filler);
+  fleet.free_disk();
   fleet.take_turn(member);
 }
 
 void delete_sockets(Fleet& fleet, Member&) {
-  for (const auto& file : os::list_folder(fleet.paths().run()))
-    if (is_socket(symlink_status(file)))
-      std::filesystem::remove(file);
+  fleet.delete_sockets();
   for (const auto& member : fleet.members)
     REQUIRE(eventually([&] {
       return fleet.detach({"read", member.name}).status == 0 &&

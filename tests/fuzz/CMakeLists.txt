@@ -1,6 +1,6 @@
 include(../support/suite.cmake)
 
-add_library(fuzz_targets STATIC targets.cpp)
+add_library(fuzz_targets STATIC agent_records.cpp dialog.cpp git_output.cpp targets.cpp)
 target_link_libraries(fuzz_targets PUBLIC detach_providers detach_vt)
 add_suite(fuzz LIBRARIES fuzz_targets)
 

@@ -1,43 +1,23 @@
 #include "tests/fuzz/targets.hpp"
 
+#include "core/base/json_fields.hpp"
 #include "core/protocol/attach/input_scanner.hpp"
 #include "core/protocol/channel.hpp"
 #include "core/protocol/envelope.hpp"
 #include "core/protocol/requests.hpp"
 #include "core/protocol/terminal_requests.hpp"
 #include "core/session/activity.hpp"
+#include "core/store/queue.hpp"
 #include "providers/agent.hpp"
 #include "providers/checkpoint/archive.hpp"
 #include "providers/checkpoint/portable.hpp"
 #include "providers/checkpoint/record_check.hpp"
 #include "providers/codex/rollout.hpp"
+#include "tests/fuzz/scratch.hpp"
 #include "transports/vt/terminal.hpp"
-
-#include <unistd.h>
 
 namespace detach::fuzz {
 namespace {
-
-void expect(bool holds) {
-  if (!holds)
-    std::abort();
-}
-
-/// A folder that is there for one input.
-struct Scratch {
-  Scratch() { expect(os::make_folders(path).has_value()); }
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch() { best_effort(os::remove_tree(path)); }
-
-  Path write(std::string_view name, std::string_view content) const {
-    expect(os::replace_file(path / name, content, os::Durability::until_reboot).has_value());
-    return path / name;
-  }
-
-  const Path path =
-      std::filesystem::temp_directory_path() / fmt::format("detach-fuzz-{}", getpid());
-};
 
 /// The first four bytes are two sizes, and the resize comes half way.
 void terminal(std::string_view input) {
@@ -115,12 +95,29 @@ void archive(std::string_view input) {
     expect(written == file || written.parent_path() == scratch.path / "checkpoint");
 }
 
+void queue_file(std::string_view input) {
+  const Scratch scratch;
+  scratch.write("queue.json", input);
+  const auto queue = load_queue(scratch.path);
+  const auto status = status_of(queue);
+  expect(queue || status.paused);
+  if (!queue)
+    return;
+  for (const auto& prompt : queue->waiting)
+    expect(is_utf8(format_time(prompt.queued_at) + format_local_time(prompt.at.value_or(Time{}))));
+  expect(json::parse<Queue>(json::dump(*queue)) == *queue);
+}
+
 } // namespace
 
 std::span<const Target> targets() {
-  static constexpr std::array all{Target{"terminal", terminal}, Target{"keys", keys},
-                                  Target{"messages", messages}, Target{"transcript", transcript},
-                                  Target{"manifest", manifest}, Target{"archive", archive}};
+  static constexpr std::array all{
+      Target{"terminal", terminal},         Target{"keys", keys},
+      Target{"messages", messages},         Target{"transcript", transcript},
+      Target{"manifest", manifest},         Target{"archive", archive},
+      Target{"copilot", copilot_records},   Target{"gemini", gemini_records},
+      Target{"opencode", opencode_records}, Target{"dialog", dialog},
+      Target{"queue", queue_file},          Target{"git", git_output}};
   return all;
 }
 

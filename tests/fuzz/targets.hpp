@@ -13,4 +13,11 @@ struct Target {
 
 std::span<const Target> targets();
 
+// Those that have files of their own.
+void copilot_records(std::string_view input);
+void gemini_records(std::string_view input);
+void opencode_records(std::string_view input);
+void dialog(std::string_view input);
+void git_output(std::string_view input);
+
 } // namespace detach::fuzz

@@ -232,7 +232,8 @@ bool SessionFacts::lacks_last_turn() const {
     return false;
   // A quick turn can be checkpointed before a busy holder has read the report of its start.
   const auto* turn = agent.transcript.last_turn();
-  const bool is_recorded = turn != nullptr && turn->started_at >= observed.input_at;
+  const bool is_recorded =
+      turn != nullptr && turn->started_at >= memo.input_before_work.value_or(observed.input_at);
   return !is_current || !checkpoint.at || (*checkpoint.at < memo.work_began_at && !is_recorded);
 }
 
@@ -334,8 +335,13 @@ Memo remember(const SessionFacts& facts, const Activity& activity, Time now) {
   const bool is_told = activity.source != "output" && activity.source != "none" &&
                        activity.source != "prompt" && activity.source != "setup" &&
                        activity.source != "start";
-  if (const auto status = program_status(facts); status && status->signal.state == State::working)
+  if (const auto status = program_status(facts);
+      status && status->signal.state == State::working && status->signal.at != memo.work_began_at) {
     memo.work_began_at = status->signal.at;
+    // If a later key has hidden that input, the end of the turn before stands in for it.
+    const auto input_at = facts.observed.input_at;
+    memo.input_before_work = input_at <= memo.work_began_at ? input_at : memo.answered_at;
+  }
   memo.answered_at = answered_at(facts);
   memo.report = standing_report(facts);
 

@@ -75,6 +75,8 @@ struct Memo {
   Time agent_left_at;
   /// When the program last said that it had begun to work.
   Time work_began_at;
+  /// When the last input before that came. Later keys began no turn.
+  std::optional<Time> input_before_work;
   /// When, in this conversation, only the screen first showed work.
   Time screen_work_at;
   /// When the agent last went from one conversation to another.
@@ -96,6 +98,7 @@ struct Memo {
     field("taken_at", self.taken_at);
     field("agent_left_at", self.agent_left_at);
     field("work_began_at", self.work_began_at);
+    field("input_before_work", self.input_before_work);
     field("screen_work_at", self.screen_work_at);
     field("conversation_since", self.conversation_since);
     field("spent_questions", self.spent_questions);

@@ -3,6 +3,7 @@
 #include "actors/prompts/prompts.hpp"
 #include "actors/prompts/queue_edits.hpp"
 #include "actors/runtime/retry.hpp"
+#include "core/platform/pause_point.hpp"
 
 namespace detach {
 namespace {
@@ -258,10 +259,13 @@ void Prompts::carry_out(queueing::PressEnter) {
 void Prompts::carry_out(queueing::Wake) {
   if (std::exchange(queue_.is_waking, true))
     return;
+  os::pause_point("queue-wake");
+  // A prompt that is queued meanwhile brings an environment, which this try did not have.
+  const bool had_environment = queue_.caller.environment.has_value();
   request(session_, msg::Wake{queue_.caller}, no_timeout,
-          [this](const Result<protocol::Relaunched>& woken) {
+          [this, had_environment](const Result<protocol::Relaunched>& woken) {
             queue_.is_waking = false;
-            if (!woken && woken.error().code == Code::ended && !queue_.caller.environment)
+            if (!woken && woken.error().code == Code::ended && !had_environment)
               queue_.unwakeable_run = scene_.facts.meta().run_token;
             else if (!woken && woken.error().code != Code::parked)
               pause_queue("it could not be woken: " + woken.error().message);

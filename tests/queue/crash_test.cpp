@@ -168,6 +168,26 @@ TEST_CASE("after a reboot, a parked agent's queue waits for the environment that
   CHECK(box.launch(2)["environment"]["SOME_API_KEY"].text() == "given");
 }
 
+TEST_CASE("a prompt that comes while a wake lacks its environment has the agent woken after all") {
+  const QueueSandbox box{"claude"};
+  take_turn(box, "job", "one");
+  box.ok({"park", "job"});
+  box.ok({"queue", "job", "--pause"});
+  box.queue({"two"});
+  cut_power();
+  Pause waking{box, "queue-wake"};
+  auto resuming = box.start({"queue", "job", "--resume"});
+  REQUIRE(waking.is_reached());
+  auto adding = box.start({"queue", "job", "three"});
+  // Nothing shows that it has arrived, so these give it time. If it is late, it wakes the agent
+  // too.
+  for (int round = 0; round < 10; ++round)
+    box.record("job");
+  waking.release();
+  CHECK(adding.wait().status == 0);
+  CHECK(box.outcome() == Words{"one", "two", "three"});
+}
+
 TEST_CASE("a prompt that is queued before restore does not pass over a turn that was cut off") {
   const QueueSandbox box{"claude"};
   box.ok({"run", "job", box.gated("mine")});

@@ -17,6 +17,15 @@ void remedy(Day& day, const Words& arguments) {
                        printable(outcome.err)));
 }
 
+/// detach does not end a program whose pane it cannot find, and tells its user to.
+bool end_if_tmux_is_gone(Day& day, const Json& record) {
+  if (record.text("health_reason") != "runtime_process_without_tmux")
+    return false;
+  day.note(fmt::format("remedy: end {}, whose tmux is gone", record.text("name")));
+  os::signal_process(day.run_of(record.text("provider"), record.text("name")).program, SIGKILL);
+  return true;
+}
+
 bool has_had(const Day& day, const Worker& worker, std::string_view prompt) {
   return std::ranges::count(turns_of(day, worker), prompt, &RecordedTurn::prompt) > 0;
 }
@@ -42,10 +51,8 @@ bool is_at_rest(Day& day, Worker& worker, std::string& seen) {
   const Json record{seen};
   seen += listed;
   const auto status = record.text("effective_status");
-  if (record.text("health_reason") == "runtime_process_without_tmux") {
-    day.note(fmt::format("remedy: end {}, whose tmux is gone", worker.name));
+  if (end_if_tmux_is_gone(day, record)) {
     day.expect_end(worker);
-    os::signal_process(day.run_of(worker).program, SIGKILL);
     return false;
   }
   if (status != "running" && status != "parked") {
@@ -85,17 +92,8 @@ void clear_up_after_git(const Day& day) {
 }
 
 void end_and_delete(Day& day, const std::string& shell) {
-  std::string refusal;
-  const bool is_gone = eventually([&] {
-    if (day.record(shell).text("health_reason") == "runtime_process_without_tmux")
-      os::signal_process(day.run_of("shell", shell).program, SIGKILL);
-    else
-      day.detach({"stop", shell});
-    const auto outcome = day.detach({"delete", "--force", shell});
-    refusal = outcome.err;
-    return outcome.status == 0;
-  });
-  REQUIRE_MESSAGE(is_gone, refusal);
+  stop_surely(day, shell);
+  REQUIRE(eventually([&] { return day.detach({"delete", "--force", shell}).status == 0; }));
 }
 
 /// Each is a whole session or none. The servers that they leave are nobody's to stop.
@@ -184,6 +182,15 @@ void bring_to_rest(Day& day, Worker& worker) {
     std::this_thread::sleep_for(200ms);
   REQUIRE_MESSAGE(rests, "it does not come to rest in ", worker.mode, ":\n", seen,
                   day.detach({"read", worker.name}).out);
+}
+
+void stop_surely(Day& day, const std::string& name) {
+  Outcome last;
+  const bool has_stopped = eventually([&] {
+    return !end_if_tmux_is_gone(day, day.record(name)) &&
+           (last = day.detach({"stop", name})).status == 0;
+  });
+  REQUIRE_MESSAGE(has_stopped, last.err);
 }
 
 void begin_round(const Day& day, Worker& worker) {

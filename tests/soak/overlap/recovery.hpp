@@ -10,6 +10,8 @@ namespace detach::test {
 void recover(Day& day);
 /// Returns once it is idle or parked, with nothing queued and all of it in a checkpoint.
 void bring_to_rest(Day& day, Worker& worker);
+/// Also one that has lost its tmux server.
+void stop_surely(Day& day, const std::string& name);
 /// Takes the processes of a worker at rest for those that must outlive the next storm.
 void begin_round(const Day& day, Worker& worker);
 /// Those that its conversation does not have yet.

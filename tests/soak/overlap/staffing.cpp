@@ -64,7 +64,7 @@ void see_off(Day& day, Worker& worker) {
   // A merge is refused while the agent has work to do.
   if (worker.fate == Fate::merged && os::exists(worker.worktree))
     bring_to_rest(day, worker);
-  day.ok({"stop", worker.name});
+  stop_surely(day, worker.name);
   judge_moment(day);
   judge_prompts(day, worker, prompts_in_queue(day, worker));
   day.ok({"queue", worker.name, "--clear"});

@@ -19,8 +19,9 @@ std::vector<DiscardedWork> read_discarded(const Git& git, const std::string& pat
   std::vector<DiscardedWork> all;
   for (const auto line : split(refs, '\n'))
     if (const auto parts = split(line, ' '); parts.size() == 3)
-      all.push_back({git.folder(), std::string{parts[0]}, std::string{parts[1]},
-                     Time{std::chrono::seconds{parse_number<std::int64_t>(parts[2]).value_or(0)}}});
+      all.push_back(
+          {git.folder(), std::string{parts[0]}, std::string{parts[1]},
+           Time{std::chrono::seconds{parse_number<std::uint32_t>(parts[2]).value_or(0)}}});
   return all;
 }
 

@@ -21,7 +21,8 @@ Result<Words> ignored_of(const Git& git, const Words& files) {
                 checked.output_is_cut ? "too many files" : git_complaint(checked));
   Words ignored;
   for (const auto file : split(checked.output, '\0'))
-    ignored.emplace_back(file.substr(2));
+    if (file.starts_with("./"))
+      ignored.emplace_back(file.substr(2));
   return ignored;
 }
 

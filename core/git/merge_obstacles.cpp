@@ -79,7 +79,11 @@ Result<Words> files_in_the_way(const Git& checkout, const std::string& tip,
   // A fast-forward that was killed leaves its files staged. git takes those as they are.
   std::set<std::string> arrived;
   for (const auto& entry : edits) {
-    auto path = entry.substr(3);
+    constexpr std::size_t status_bytes = 3;
+    if (entry.size() <= status_bytes)
+      return fail(Code::failed, "git status has printed '{}', which names no file",
+                  printable(entry));
+    auto path = entry.substr(status_bytes);
     if (entry[1] == ' ' && !std::ranges::binary_search(unlike, path))
       arrived.insert(std::move(path));
     else if (std::ranges::binary_search(incoming, path))

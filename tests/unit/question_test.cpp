@@ -4,6 +4,7 @@
 #include "core/session/menu.hpp"
 #include "providers/open_calls.hpp"
 #include "tests/support/values.hpp"
+#include "tests/unit/scratch.hpp"
 
 namespace detach::test {
 namespace {

@@ -65,8 +65,9 @@ void apply_basic_code(Style& style, int code) {
 class Parameters {
 public:
   void add(char separator, int value) {
-    text_[size_++] = separator;
-    size_ = std::to_chars(&text_[size_], text_.end(), value).ptr - text_.data();
+    text_.at(size_++) = separator;
+    size_ =
+        std::to_chars(text_.data() + size_, text_.data() + text_.size(), value).ptr - text_.data();
   }
 
   void add_color(int code, Color color) {
@@ -87,7 +88,7 @@ public:
     }
     add(separator, 2);
     if (separator == ':')
-      text_[size_++] = ':';
+      text_.at(size_++) = ':';
     for (const int shift : {16, 8, 0})
       add(separator, value >> shift & 0xff);
   }

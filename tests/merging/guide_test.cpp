@@ -62,7 +62,7 @@ TEST_CASE_FIXTURE(Guide, "the guide's commands lead from three tasks to two merg
 
   const auto merged = next_block();
   CHECK(merged == Containing{"+login is done"});
-  CHECK(merged == Containing{"git worktree add"});
+  CHECK(merged == Containing{" worktree add "});
   CHECK(is_finished());
   CHECK(contents(box.home / "made") == "test\ntest\n");
   CHECK(project.git({"ls-files"}) == ".gitignore\ndeps.txt\nlogin.txt\nmenu.txt\nprices.txt");

@@ -115,7 +115,8 @@ void Registry::tell_change(const Summary* before, const Summary& session) {
     return;
   }
   auto& deadline = held_.try_emplace(identifier, HeldNews{*before}).first->second.deadline;
-  if (is_left_to_queue(session))
+  // The session itself gives up on a reply.
+  if (is_left_to_queue(session) || (session.awaits_reply && session.record.state != State::blocked))
     deadline.reset();
   else if (!deadline)
     deadline = scope_.after(detail_time, [this, identifier] { release_news(identifier); });

@@ -18,6 +18,7 @@ public:
 
   /// `then` runs after a look that began no earlier than this call.
   void refresh(Task then = {});
+  bool is_looking() const { return looking_ || again_; }
   /// Stops watching files, until the next `refresh`. A look that is under way is dropped.
   void rest();
 

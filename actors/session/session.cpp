@@ -206,9 +206,9 @@ void Session::observe(holder::Observation observation) {
   // A title has no time of its own, but the work began after the last output without it.
   if (was_resting && facts_.title && facts_.title->state == State::working)
     facts_.memo.work_began_at = before.output_at;
-  update();
   const bool is_whole = !facts_.stored.damage || facts_.was_recalled;
   agent_watch_.refresh(is_first && is_whole ? Task{[this] { settle(); }} : Task{});
+  update();
 }
 
 void Session::take_pane(PaneFacts pane) {
@@ -318,7 +318,7 @@ void Session::publish() {
   if (!summary.wants_lease && activity_.state != State::blocked)
     summary.awake_for = std::move(stay_awake.reason);
   summary.wants_lease |= summary.awake_for.has_value();
-  alarm_.set(turns_.follow(facts_, summary));
+  alarm_.set(turns_.follow(facts_, agent_watch_.is_looking(), summary));
   if (summary != summary_) {
     summary_ = std::move(summary);
     want_lease(summary_.wants_lease);

@@ -9,6 +9,8 @@ namespace {
 
 /// How long a reply is waited for after the agent's word that its turn is over.
 constexpr Duration reply_lag = 2s;
+/// The same while a look is under way: then it is the supervisor that is late, and not the agent.
+constexpr Duration look_lag = 30s;
 
 Recap recap_of(const Turn& turn, Time typed_at) {
   Recap recap{.id = excerpt(turn.id, limits::name_bytes),
@@ -32,7 +34,7 @@ void TurnLog::open(Recaps stored) {
     recaps_ = std::move(stored);
 }
 
-std::optional<Time> TurnLog::follow(const SessionFacts& facts, Summary& summary) {
+std::optional<Time> TurnLog::follow(const SessionFacts& facts, bool is_looking, Summary& summary) {
   if (const auto& conversation = facts.agent.conversation) {
     const std::tuple position{conversation->id, facts.agent.transcript.bytes,
                               facts.observed.typed_at};
@@ -42,9 +44,11 @@ std::optional<Time> TurnLog::follow(const SessionFacts& facts, Summary& summary)
   if (facts.memo.answered_at != answered_at_)
     answered_before_ = std::exchange(answered_at_, facts.memo.answered_at);
   summary.recaps = recaps_;
-  summary.awaits_reply = summary.record.state != State::working &&
-                         abs(now() - answered_at_) < reply_lag && awaits_reply(facts);
-  return summary.awaits_reply ? std::optional{answered_at_ + reply_lag} : std::nullopt;
+  const auto waited = abs(now() - answered_at_);
+  const auto lag = is_looking && waited >= reply_lag ? look_lag : reply_lag;
+  summary.awaits_reply =
+      summary.record.state != State::working && waited < lag && awaits_reply(facts);
+  return summary.awaits_reply ? std::optional{answered_at_ + lag} : std::nullopt;
 }
 
 void TurnLog::note_turns(const SessionFacts& facts) {

@@ -14,7 +14,8 @@ public:
   /// Starts from what was stored, unless it knows more already.
   void open(Recaps stored);
   /// Notes the turns that are new, and completes `summary`. Gives the time to do so again.
-  std::optional<Time> follow(const SessionFacts& facts, Summary& summary);
+  /// `is_looking` while a look at the transcript is under way.
+  std::optional<Time> follow(const SessionFacts& facts, bool is_looking, Summary& summary);
 
 private:
   void note_turns(const SessionFacts& facts);

@@ -3,6 +3,8 @@
 #include "tests/mock_agent/mock_agent.hpp"
 #include "tests/support/terminal.hpp"
 
+#include <csignal>
+
 #include <fcntl.h>
 
 namespace detach::test {
@@ -229,6 +231,23 @@ TEST_CASE("a turn that a power cut ended is in the brief with its prompt") {
   const auto page = box.ok({"brief"});
   for (const auto* part : {"job: cut off", "not finished\n    > long", "$ detach continue job"})
     CHECK(page == Containing{part});
+}
+
+TEST_CASE("a notice has the reply although the supervisor stood still while the turn ended") {
+  const NightSandbox box;
+  box.ok({"config", "notify-command", R"(cat >> "$HOME/notices")"});
+  box.start_agent("claude", "job");
+  box.ok({"run", "job", "late @until=go"});
+  REQUIRE(eventually([&] { return box.prompts().size() == 1; }));
+  const int supervisor = box.daemon_pid();
+  send_signal(supervisor, SIGSTOP);
+  write_file(box.project / "go", "");
+  const auto past_waiting = after(2500ms);
+  REQUIRE(eventually([&] { return is_due(past_waiting); }));
+  send_signal(supervisor, SIGCONT);
+  CHECK(eventually([&] {
+    return os::read_file(box.home / "notices").value_or("").contains(R"("detail":"ACK late)");
+  }));
 }
 
 TEST_CASE("the manual's notify-command posts the question, the reply's first line or the error") {

@@ -153,7 +153,7 @@ Result<> TabOpener::launch(const Words& command, const Path& folder, const Recor
 }
 
 Path own_program(const Environment& environment) {
-  auto running = own_command();
+  const auto& running = own_command();
   const auto installed = os::find_program("detach", environment, "/").value_or("");
   std::error_code ignored;
   return equivalent(installed, running, ignored) ? installed : running;

@@ -228,7 +228,8 @@ TEST_CASE("Codex's index is backed up whole while it is being written, and seldo
   const auto live = rows_in(
       box.home / "state_5.sqlite",
       "PRAGMA journal_mode=WAL; CREATE TABLE threads(id); INSERT INTO threads VALUES (1), (2)");
-  const auto& store = store_of(ProviderName{"codex"});
+  const ProviderName codex{"codex"};
+  const auto& store = store_of(codex);
   must(store.back_up_shared_state(box.home, box.root / "backups"));
   rows_in(box.home / "state_5.sqlite", "INSERT INTO threads VALUES (3)");
   must(store.back_up_shared_state(box.home, box.root / "backups"));

@@ -148,7 +148,8 @@ TEST_CASE("who may start beside whom") {
   const auto twin = draft(shell, "repo-main", "/b");
   CHECK(find_joinable(directory, twin, true) != nullptr);
   CHECK(find_joinable(directory, twin, false) == nullptr);
-  const auto& own = add(directory, must(admit(directory, twin, false)));
+  const auto admitted = must(admit(directory, twin, false));
+  const auto& own = add(directory, admitted);
   CHECK(find_joinable(directory, twin, false) == &own);
 }
 

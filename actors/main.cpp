@@ -1,6 +1,7 @@
 // detachd: the supervisor. It holds all policy and no terminal, so it may die at any moment.
 #include "actors/diagnose.hpp"
 #include "actors/messages.hpp"
+#include "actors/runtime/scheduler.hpp"
 #include "core/base/version.hpp"
 #include "core/platform/own_process.hpp"
 #include "core/platform/restrictions.hpp"
@@ -11,7 +12,6 @@
 #include "power/logout.hpp"
 #include "transports/transport.hpp"
 
-#include <caf/actor_system_config.hpp>
 #include <caf/scoped_actor.hpp>
 
 #include <csignal>
@@ -53,9 +53,7 @@ Result<> serve(bool inherited) {
   const auto reactor = TRY(Reactor::start());
 
   caf::actor_system_config config;
-  // The default scheduler polls for work, and wakes some 200 times a second to do so.
-  config.set("scheduler.policy", caf::atom("sharing"));
-  config.set("scheduler.max-threads", 2);
+  use_own_scheduler(config);
   caf::actor_system system{config};
   // Nothing needs saving on the way out, and a worker may be stuck on a dead mount.
   const auto exit = [] { _exit(0); };

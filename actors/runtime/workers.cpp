@@ -10,25 +10,27 @@ Workers::~Workers() {
 }
 
 void Workers::run(WorkOrder order, Task task) {
-  const std::scoped_lock lock{mutex_};
+  std::unique_lock lock{mutex_};
   Entry entry{std::move(order), std::move(task)};
   if (!entry.order.key.empty())
     if (const auto [behind, is_free] = held_.try_emplace(entry.order.key); !is_free) {
       behind->second.push_back(std::move(entry));
       return;
     }
-  make_ready(std::move(entry));
+  auto& queue = make_ready(std::move(entry));
+  // Or the thread would wake only to wait for the lock.
+  lock.unlock();
+  queue.has_work.notify_one();
 }
 
-void Workers::make_ready(Entry entry) {
+Workers::Queue& Workers::make_ready(Entry entry) {
   auto& queue = lanes_.at(static_cast<std::size_t>(entry.order.lane));
   queue.ready.push_back(std::move(entry));
   if (queue.ready.size() > queue.idle && queue.threads < threads_in_lane && !is_closing_) {
     threads_.emplace_back([this, &queue] { serve(queue); });
     ++queue.threads;
-  } else {
-    queue.has_work.notify_one();
   }
+  return queue;
 }
 
 void Workers::serve(Queue& queue) {
@@ -55,7 +57,7 @@ void Workers::release(const std::string& key) {
     held_.erase(behind);
     return;
   }
-  make_ready(std::move(behind->second.front()));
+  make_ready(std::move(behind->second.front())).has_work.notify_one();
   behind->second.pop_front();
 }
 

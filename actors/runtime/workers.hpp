@@ -58,7 +58,8 @@ private:
     std::size_t idle = 0;
   };
 
-  void make_ready(Entry entry);
+  /// Gives its lane, of which the caller wakes a thread.
+  Queue& make_ready(Entry entry);
   void serve(Queue& queue);
   void release(const std::string& key);
 

@@ -22,25 +22,21 @@ bool is_agents_tool(const os::Process& process) {
   });
 }
 
-/// `leader` and the descendants that may be its agent, outermost first: those in its group, and
+/// The descendants of `leader` that may be its agent, outermost first: those in its group, and
 /// those that a wrapper such as `script` has put in the foreground of a terminal. What an agent's
 /// tools start is left out or comes later, so it is never taken for the session's agent.
-std::vector<os::Process> job_of(int leader, const std::optional<os::ProcessId>& last_agent) {
-  auto first = os::find_process(leader);
-  if (!first)
-    return {};
+std::vector<os::Process> job_below(const os::Process& leader,
+                                   const std::optional<os::ProcessId>& last_agent) {
   std::size_t taken = 0;
-  auto job = os::descendants(leader, [&](const os::Process& process) {
+  return os::descendants(leader.id.pid, [&](const os::Process& process) {
     if (taken >= most_candidates ||
-        (last_agent && process.parent == last_agent->pid && process.group != first->group))
+        (last_agent && process.parent == last_agent->pid && process.group != leader.group))
       return false;
-    const bool belongs = process.group == first->group ||
+    const bool belongs = process.group == leader.group ||
                          (process.group == process.foreground && !is_agents_tool(process));
     taken += belongs ? 1 : 0;
     return belongs;
   });
-  job.insert(job.begin(), std::move(*first));
-  return job;
 }
 
 /// A script is known by its own name rather than its interpreter's.
@@ -83,15 +79,19 @@ void note_choices(const Agent& agent, Choices choices, const std::optional<Permi
 AgentFacts Tracker::look(const TrackerQuery& query) {
   const bool is_managed = query.provider.is_agent();
   AgentFacts facts{.program = is_managed ? std::string{name_of(query.provider)} : ""};
-  const int leader = is_managed ? query.program.pid : query.foreground;
-  const auto job =
-      os::is_alive(query.program) ? job_of(leader, last_.process) : std::vector<os::Process>{};
-  facts.folder = job.empty() ? std::nullopt : os::process_link(query.program.pid, "cwd");
-  for (const auto& process : job) {
+  const auto leader = os::is_alive(query.program)
+                          ? os::find_process(is_managed ? query.program.pid : query.foreground)
+                          : std::nullopt;
+  const auto is_the_agent = [&](const os::Process& process) {
     if (facts.program.empty())
       facts.program = query.rules->recognise(names_of(process));
     const auto kind = find_provider(facts.program).value_or(ProviderName::shell());
-    if (kind.is_agent() && look_at(process, kind, query, facts))
+    return kind.is_agent() && look_at(process, kind, query, facts);
+  };
+  if (leader) {
+    facts.folder = os::process_link(query.program.pid, "cwd");
+    if (is_the_agent(*leader) ||
+        std::ranges::any_of(job_below(*leader, last_.process), is_the_agent))
       return last_ = facts;
   }
   // Before the agent shows itself and after it has gone, its transcript still tells the rest.
@@ -101,7 +101,7 @@ AgentFacts Tracker::look(const TrackerQuery& query) {
     auto transcript = known->transcript;
     // It may have died before its first turn was seen.
     if (const auto found =
-            !transcript && job.empty() ? store_of(known->provider).find(*known) : std::nullopt)
+            !transcript && !leader ? store_of(known->provider).find(*known) : std::nullopt)
       transcript = found->transcript;
     follow(agent, *known, {{{known->id, transcript}}}, facts);
     note_choices(agent, with_recorded_choices(Choices{known->choices}, facts.transcript),
@@ -114,7 +114,10 @@ bool Tracker::look_at(const os::Process& process, const ProviderName& kind,
                       const TrackerQuery& query, AgentFacts& facts) {
   const auto& agent = agent_of(kind);
   const auto pid = process.id.pid;
-  const auto home = agent.home(os::environment_of(pid), os::folder_link(pid));
+  const bool is_known =
+      last_.process == process.id && last_.conversation && last_.conversation->provider == kind;
+  const auto home = is_known ? last_.conversation->home
+                             : agent.home(os::environment_of(pid), os::folder_link(pid));
   // A process that is exiting loses its environment, and its arguments, before its open files. Its
   // conversation would then seem to belong to another home.
   if (os::arguments_of(pid).empty())

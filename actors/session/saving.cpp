@@ -23,13 +23,15 @@ void Session::save(std::function<void(Result<>)> then) {
         return is_writable ? save_meta(paths, meta) : Result<>{};
       },
       [this, then = std::move(then)](const Result<>& saved) {
+        const bool is_news = !saved || facts_.store_error || then;
         facts_.store_error = saved ? std::nullopt : std::optional{saved.error().message};
         failed_saves_ = saved ? 0 : failed_saves_ + 1;
         if (!saved)
           save_timer_ = scope_.after(retry_pause(failed_saves_), [this] { save(); });
         if (then)
           then(saved);
-        update();
+        if (is_news)
+          update();
       });
 }
 

@@ -223,6 +223,10 @@ void Session::take_pane(PaneFacts pane) {
 
 void Session::take_agent(AgentFacts agent) {
   auto& meta = facts_.stored.meta;
+  // Most looks find what the one before did. A reply that is awaited depends on their end, too.
+  if (agent == facts_.agent && !summary_.awaits_reply && agent.conversation.has_value() &&
+      agent.conversation == meta.conversation)
+    return;
   const auto program_before = facts_.agent.program;
   if (facts_.agent.process && !agent.process && meta.provider.is_shell())
     facts_.memo.agent_left_at = now();
@@ -267,8 +271,10 @@ void Session::handle(msg::Circumstances circumstances) {
   pane_.configure(circumstances_.settings.config);
   park_timer_.reset();
   if (link_.is_wanted()) {
+    facts_.is_agent = circumstances_.settings.rules->is_agent(facts_.agent.program);
     read_screen();
     agent_watch_.refresh();
+    update();
   } else if (facts_.is_parked()) {
     update();
   }

@@ -26,6 +26,15 @@ set(modules libarchive sqlite3 libuv libxxhash)
 foreach(target module IN ZIP_LISTS targets modules)
   pkg_check_modules(${target} QUIET IMPORTED_TARGET ${module})
   need(${target}_FOUND ${module})
+  # Loading these, and the dozen that libarchive needs for formats that we never use, would slow
+  # every `search` and `brief`. So they come from their archives, where the system has them.
+  list(POP_FRONT ${target}_LIBRARIES name)
+  find_library(${target}_archive NAMES lib${name}.a lib${name}_a.a HINTS ${${target}_LIBDIR})
+  if(${target}_FOUND AND ${target}_archive)
+    set_property(TARGET PkgConfig::${target} PROPERTY INTERFACE_LINK_LIBRARIES ${${target}_archive}
+                                                      ${CMAKE_DL_LIBS})
+    list(APPEND embedded_files ${${target}_archive})
+  endif()
 endforeach()
 
 # Debian's CAF ships neither a CMake nor a pkg-config file. Release 0.18 changed its interface.

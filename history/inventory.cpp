@@ -3,7 +3,6 @@
 #include "core/git/project.hpp"
 #include "core/platform/file_status.hpp"
 #include "core/store/document.hpp"
-#include "core/store/manifest.hpp"
 #include "core/store/sessions.hpp"
 #include "core/store/stored_file.hpp"
 #include "providers/agent.hpp"
@@ -32,6 +31,7 @@ std::optional<Copy> live_copy(const ProviderName& provider, const Path& home, So
   copy.version = fmt::format("{} {}", status->size, status->change_stamp);
   copy.size = status->size;
   copy.inode = status->inode;
+  copy.stamp = status->change_stamp;
   copy.modified =
       Time{std::chrono::floor<Duration>(std::chrono::nanoseconds{status->change_stamp})};
   return copy;
@@ -81,20 +81,26 @@ bool KnownConversation::is_of(const std::vector<ProviderName>& providers) const 
 }
 
 Inventory::Inventory(const Places& places, Names names) : names_(names) {
+  Checkpoints checkpoints;
   for (const auto& provider : known_providers())
     for (const auto& folder : os::list_folder(places.paths.sessions(provider)))
       if (!is_in_transit(folder))
-        add_keeper(folder, true);
+        add_keeper(folder, true, checkpoints);
   for (const auto& folder : os::list_folder(places.paths.outsiders()))
-    add_keeper(folder, false);
+    add_keeper(folder, false, checkpoints);
   for (const auto& agent : known_agents())
     homes_.emplace(agent.provider(), agent_of(agent.provider()).home(places.environment, "/"));
   for (const auto& home : homes_)
     add_home(home);
+  Stamps live;
+  for (const auto& copy : copies)
+    live.emplace(copy.source.content.native(), copy.stamp);
+  for (const auto& [folder, manifest] : checkpoints)
+    add_checkpoint(folder, manifest, live);
 }
 
-void Inventory::add_keeper(const Path& folder, bool is_session) {
-  const auto checkpoints = os::list_folder(checkpoint_folder(folder, ""));
+void Inventory::add_keeper(const Path& folder, bool is_session, Checkpoints& found) {
+  auto checkpoints = os::list_folder(checkpoint_folder(folder, ""));
   std::shared_ptr<const Meta> meta;
   // Until its first checkpoint, only a session's record names its agent's config folder.
   if (is_session && (names_ == Names::wanted || checkpoints.empty()))
@@ -104,10 +110,13 @@ void Inventory::add_keeper(const Path& folder, bool is_session) {
     add_session(meta->conversation->id, meta);
     homes_.emplace(meta->conversation->provider, meta->conversation->home);
   }
-  for (const auto& checkpoint : checkpoints) {
+  for (auto& checkpoint : checkpoints) {
     if (meta)
       add_session(checkpoint.filename(), meta);
-    add_checkpoint(checkpoint);
+    if (auto manifest = load_manifest(checkpoint)) {
+      homes_.emplace(manifest->provider, manifest->home);
+      found.emplace_back(std::move(checkpoint), std::move(*manifest));
+    }
   }
 }
 
@@ -116,31 +125,33 @@ void Inventory::add_session(const std::string& id, const std::shared_ptr<const M
     known = meta;
 }
 
-void Inventory::add_checkpoint(const Path& folder) {
-  const auto manifest = load_manifest(folder);
-  if (!manifest)
-    return;
-  const auto& home = homes_.emplace(manifest->provider, manifest->home).first->second;
+void Inventory::add_checkpoint(const Path& folder, const Manifest& manifest, const Stamps& live) {
+  const auto& home = homes_.emplace(manifest.provider, manifest.home).first->second;
   const auto add = [&](const Path& path, const Piece& piece, bool is_archive) {
     if (piece.name.contains('/'))
       return;
-    auto copy = live_copy(manifest->provider, home,
+    auto copy = live_copy(manifest.provider, home,
                           {.path = path, .content = folder / piece.name, .length = piece.length});
     if (!copy)
       return;
     copy->size = std::min(copy->size, piece.length);
     copy->version += ' ' + piece.hash;
-    copy->kept_for = manifest->cwd;
+    copy->kept_for = manifest.cwd;
     copy->is_archive = is_archive;
     if (is_archive)
-      copy->identity = {manifest->id, piece.name, true};
+      copy->identity = {manifest.id, piece.name, true};
     copies.push_back(std::move(*copy));
   };
-  for (const auto* files : {&manifest->transcripts, &manifest->large_files})
+  // Most copies are of a file that its agent still has, unchanged, and so would never be chosen.
+  const auto is_spare = [&](const FileCopy& file) {
+    const auto original = live.find(fmt::format("{}/{}", home.native(), file.path.native()));
+    return original != live.end() && file.agreed_at != 0 && original->second == file.agreed_at;
+  };
+  for (const auto* files : {&manifest.transcripts, &manifest.large_files})
     for (const auto& file : *files)
-      if (files == &manifest->transcripts || file.path.extension() == ".jsonl")
+      if ((files == &manifest.transcripts || file.path.extension() == ".jsonl") && !is_spare(file))
         add(file.path, file.piece, false);
-  for (const auto& archive : manifest->archives)
+  for (const auto& archive : manifest.archives)
     add({}, archive, true);
 }
 

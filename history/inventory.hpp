@@ -2,10 +2,13 @@
 #pragma once
 
 #include "core/protocol/history_requests.hpp"
+#include "core/store/manifest.hpp"
 #include "core/store/paths.hpp"
 #include "providers/history.hpp"
 
+#include <deque>
 #include <set>
+#include <unordered_map>
 
 namespace detach::history {
 
@@ -37,6 +40,8 @@ struct Copy {
   std::string version;
   std::uint64_t size = 0;
   std::uint64_t inode = 0;
+  /// As `os::change_stamp` gives it; 0 for rows.
+  std::int64_t stamp = 0;
   Time modified;
   /// Set for a checkpoint's copy: the folder that its conversation worked in.
   std::optional<Path> kept_for;
@@ -98,10 +103,13 @@ public:
 
 private:
   using Home = std::pair<ProviderName, Path>;
+  using Checkpoints = std::deque<std::pair<Path, Manifest>>;
+  /// By file.
+  using Stamps = std::unordered_map<std::string, std::int64_t>;
 
   /// The folder of a session, or of an agent outside detach.
-  void add_keeper(const Path& folder, bool is_session);
-  void add_checkpoint(const Path& folder);
+  void add_keeper(const Path& folder, bool is_session, Checkpoints& found);
+  void add_checkpoint(const Path& folder, const Manifest& manifest, const Stamps& live);
   void add_session(const std::string& id, const std::shared_ptr<const Meta>& meta);
   void add_home(const Home& home);
   std::optional<Path> folder_of(const KnownConversation& conversation) const;

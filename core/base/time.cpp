@@ -33,8 +33,8 @@ std::string format_time(Time time) {
   const std::time_t seconds = time.time_since_epoch() / 1s;
   std::tm parts{};
   gmtime_r(&seconds, &parts);
-  std::array<char, 32> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", &parts)};
+  return fmt::format("{}-{:02}-{:02}T{:02}:{:02}:{:02}Z", parts.tm_year + 1900, parts.tm_mon + 1,
+                     parts.tm_mday, parts.tm_hour, parts.tm_min, parts.tm_sec);
 }
 
 std::optional<Time> parse_time(std::string_view text) {

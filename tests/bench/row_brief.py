@@ -4,6 +4,8 @@ import json
 import shutil
 import statistics
 import subprocess
+import uuid
+from pathlib import Path
 
 from model import Figure, Row, Samples, Scale
 from row_agents import MockSession
@@ -14,16 +16,25 @@ PROMPT = "Make the tests of the parser pass, and say what was wrong with each of
 
 
 def fill_night(subject: Detach, count: int) -> None:
-    """One parked session with its turns, and copies of it, which need no agent of their own."""
+    """One parked session with its turns, and copies of it that each have a conversation."""
     session = MockSession(subject, "s0")
     for _ in range(TURNS - 1):
         session.run("ask", PROMPT)
     session.run("park")
     subject.run([subject.program, "daemon", "stop"])
     [first] = subject.home.glob(".local/state/detach/claude/sessions/*")
+    [transcript] = subject.home.glob(".claude/projects/*/*.jsonl")
     for index in range(1, count):
-        name = f"s{index}"
+        name, original, conversation = f"s{index}", transcript.stem, str(uuid.uuid4())
         copy = shutil.copytree(first, first.with_name(first.name.replace("s0", name)))
+        checkpoint = (copy / "checkpoint" / original).rename(copy / "checkpoint" / conversation)
+        own = Path(shutil.copy(transcript, transcript.with_stem(conversation)))
+        for file in own, copy / "meta.json", checkpoint / "manifest.json":
+            text = file.read_text().replace(original, conversation)
+            file.write_text(text.replace("msg_", f"msg_{index}_"))
+        manifest = json.loads((checkpoint / "manifest.json").read_text())
+        manifest["transcripts"][0]["agreed_at"] = own.stat().st_ctime_ns
+        (checkpoint / "manifest.json").write_text(json.dumps(manifest))
         meta = json.loads((copy / "meta.json").read_text())
         meta.update(session_name=copy.name, family=copy.name, typed_name=name, display_name=name)
         (copy / "meta.json").write_text(json.dumps(meta))

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -103,12 +104,17 @@ Result<> claim_private_folder(const Path& folder) {
 }
 
 std::vector<Path> list_folder(const Path& folder) {
+  // By name, since a path is slow to make, to move and to compare.
+  Words names;
+  const std::unique_ptr<DIR, int (*)(DIR*)> listing{opendir(folder.c_str()), closedir};
+  while (const auto* entry = listing ? readdir(listing.get()) : nullptr)
+    if (const std::string_view name = entry->d_name; name != "." && name != "..")
+      names.emplace_back(name);
+  std::ranges::sort(names);
   std::vector<Path> entries;
-  std::error_code error;
-  for (std::filesystem::directory_iterator entry{folder, error}, end; entry != end;
-       entry.increment(error))
-    entries.push_back(entry->path());
-  std::ranges::sort(entries);
+  entries.reserve(names.size());
+  for (const auto& name : names)
+    entries.push_back(folder / name);
   return entries;
 }
 

@@ -109,7 +109,7 @@ TEST_CASE_FIXTURE(Host, "polkit refuses a user without a seat, until the rule is
   REQUIRE(run({"chmod", "a+x", root}).status == 0);
   const auto as_nobody = [&](Words words) {
     words.insert(words.begin(),
-                 {"setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups", "detach"});
+                 {"setpriv", "--reuid=nobody", "--regid=nogroup", "--init-groups", "detach"});
     return run(words).out;
   };
   const auto start_polkit = [&] {

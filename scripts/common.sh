@@ -14,6 +14,11 @@ build_packages=(
 
 xterm_packages=(@xterm/headless@6.0.0 @xterm/addon-unicode-graphemes@0.4.0)
 
+die() {
+  echo "${0##*/}: $*" >&2
+  exit 1
+}
+
 as_root() {
   if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }

@@ -14,11 +14,6 @@ export ZIG_GLOBAL_CACHE_DIR=$work/zig-cache ZIG_LOCAL_CACHE_DIR=$work/zig-cache
 # ccache knows the compiler by the text of the scripts below, and need not run its preprocessor.
 export CCACHE_COMPILERCHECK=content CCACHE_COMPILERTYPE=clang CCACHE_DEPEND=1
 
-die() {
-  echo "${0##*/}: $*" >&2
-  exit 1
-}
-
 install_zig() {
   [[ ! -e $zig_prefix/LICENSE ]] || return 0
   command -v micromamba >/dev/null || die "zig $zig_version comes from conda-forge through" \

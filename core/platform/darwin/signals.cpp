@@ -35,14 +35,6 @@ Result<Signals> Signals::open(std::initializer_list<int> numbers) {
   return Signals{std::move(queue), blocked_before};
 }
 
-Signals::~Signals() {
-  if (!fd_)
-    return;
-  while (next())
-    ;
-  sigprocmask(SIG_SETMASK, &blocked_before_, nullptr);
-}
-
 std::optional<int> Signals::next() {
   std::array<darwin::Event, 1> room{};
   if (darwin::take_events(fd_.get(), room).empty())

@@ -18,14 +18,6 @@ Result<Signals> Signals::open(std::initializer_list<int> numbers) {
   return Signals{std::move(fd), blocked_before};
 }
 
-Signals::~Signals() {
-  if (!fd_)
-    return;
-  while (next())
-    ;
-  sigprocmask(SIG_SETMASK, &blocked_before_, nullptr);
-}
-
 std::optional<int> Signals::next() {
   signalfd_siginfo info{};
   if (read(fd_.get(), &info, sizeof info) != sizeof info)

@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(detach VERSION 0.1.0 LANGUAGES CXX)
+project(detach VERSION 0.2.0 LANGUAGES CXX)
 
 option(DETACH_TESTS "Build the tests and benchmarks" OFF)
 option(DETACH_WERROR "Treat warnings as errors" OFF)

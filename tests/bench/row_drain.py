@@ -11,7 +11,7 @@ from workloads import END, Writer, agent_frames, plain_lines
 
 def drain(kind: str, workload: Callable[[], bytes], attached: bool) -> Row:
     title = f"{kind} output, {'attached' if attached else 'detached'}"
-    speed = Figure(title, "MB/s", 0.85, "dtach" if attached else "bare", higher_is_better=True)
+    speed = Figure(title, "MB/s", 0.95, "dtach" if attached else "bare", higher_is_better=True)
     cost = Figure(title, "CPU ms per MB")
 
     def measure(subject: Subject, scale: Scale) -> Samples:

@@ -10,7 +10,7 @@ from model import Figure, Row, Samples, Scale
 from subjects import Detach, Multiplexer, Subject, keeps_history
 from workloads import IDLE, fill_sessions
 
-MEMORY = Figure("memory for each session with a full history", "KiB", 0.15, "tmux")
+MEMORY = Figure("memory for each session with a full history", "KiB", 0.08, "tmux")
 WAKE_UPS = Figure("wake-ups of all idle sessions", "a second", 1)
 
 
@@ -29,11 +29,11 @@ def commands(subject: Subject, scale: Scale) -> Samples:
     assert isinstance(subject, Multiplexer)
     fill_sessions(subject, scale(100))
     for _ in range(scale(100)):
-        yield Figure("list", "ms", 1, "tmux"), subject.list_sessions() * 1e3
+        yield Figure("list", "ms", 0.7, "tmux"), subject.list_sessions() * 1e3
     for _ in range(scale(100)):
-        yield Figure("read", "ms", 1, "tmux"), subject.read_screen("s0") * 1e3
+        yield Figure("read", "ms", 0.7, "tmux"), subject.read_screen("s0") * 1e3
     for index in range(scale(20)):
-        yield Figure("spawn", "ms", 1, "tmux"), subject.spawn(f"new{index}", IDLE) * 1e3
+        yield Figure("spawn", "ms", 0.7, "tmux"), subject.spawn(f"new{index}", IDLE) * 1e3
 
 
 def costs(subject: Detach, program: list[str], first: int, count: int) -> dict[str, float]:

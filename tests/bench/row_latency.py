@@ -11,13 +11,13 @@ from subjects import Detach, Subject, keeps_history
 from terminal import Terminal
 from workloads import END, fill_sessions
 
-ECHO = Figure("key to echo, median", "µs", 1.1, BEST_PEER)
+ECHO = Figure("key to echo, median", "µs", 1, BEST_PEER)
 SLOW_ECHO = Figure(
     "key to echo, 99th percentile",
     "µs",
     summary=lambda times: statistics.quantiles(times, n=100, method="inclusive")[-1],
 )
-FIRST_SCREEN = Figure("attach to first full screen", "ms", 1, "tmux")
+FIRST_SCREEN = Figure("attach to first full screen", "ms", 0.8, "tmux")
 WHOLE_HISTORY = Figure("attach until the terminal has the history too", "ms")
 
 

@@ -15,15 +15,23 @@ ACTIONS = {"running": ["attach", "stop"], "parked": ["attach", "stop", "resume"]
 SESSIONS = """\
 rate-limits|claude|permission|4|api|rate-limits|opus|84|Add per-key rate limits
 db-migration|codex|question|1|billing|split-invoices|gpt-5|131|Split the invoices table
-review|claude|ready|12|web|main|sonnet|46|Review the checkout flow
+review|copilot|ready|12|web|checkout|sonnet|46|Review the checkout flow
 flaky-tests|codex|working|38|api-ci|fix-flaky|gpt-5|243|Find the race in the pool
-search-index|claude|working|7|search|bm25|opus|152|Rank results with BM25
-翻訳|claude|working|2|docs|i18n-ja|sonnet|23|Translate the guide
+search-index|opencode|working|7|search|bm25|opus|152|Rank results with BM25
+翻訳|gemini|working|2|docs|i18n-ja|pro|23|Translate the guide
+upgrade|claude|limited|52|mobile|sdk-35|opus|118|Move to SDK 35
 dev-server|shell|idle|190|web|main|||npm run dev
 onboarding|claude|parked|1500|mobile|onboarding|opus|61|New sign-up screens
 perf-audit|codex|recoverable|540|engine|perf|gpt-5|97|
 release|shell|failed|25|engine|main|||
 deps-update|claude|completed|130|infra|bump-deps|sonnet|38|"""
+
+QUEUED = {"flaky-tests": 2, "upgrade": 3}
+# files, lines added and removed, commits
+CHANGES = {"rate-limits": (2, 31, 4, 0), "review": (5, 120, 38, 2), "flaky-tests": (1, 9, 9, 1)}
+APPROVAL = dict(id="1", kind="permission", text="Bash command\nnpm test -- middleware/limit",
+                choices=["Yes", "Yes, and don't ask again for npm test", "No"])
+ATTENTION = dict(permission="question", question="question", ready="answer", limited="limited")
 
 
 def styled(parameters: str, text: str) -> str:
@@ -59,7 +67,7 @@ def listing(index: int, row: str) -> dict[str, object]:
     record = dict(
         provider=provider, session_name=f"detach-{provider}-{index}", name=name,
         session_color=COLORS[index % len(COLORS)], effective_status=status,
-        state="blocked" if is_blocked else state.replace("ready", "idle"),
+        state="blocked" if is_blocked else "idle" if state in ATTENTION else state,
         blocked_on=state if is_blocked else None, answer_ready=state == "ready",
         project_dir=f"{HOME}/src/{project}", model=model or None, title=title or None,
         context_used_tokens=1000 * int(tokens) if tokens else None,
@@ -68,7 +76,13 @@ def listing(index: int, row: str) -> dict[str, object]:
         exit_status={"failed": 2, "completed": 0}.get(status),
         health_actions=ACTIONS.get(status, ["resume", "delete"]),
         health_reason="recoverable_checkpoint" if status == "recoverable" else "healthy",
-        power_protection_state="protected")
+        power_protection_state="protected", attention=ATTENTION.get(state), branch=branch,
+        queued=QUEUED.get(name, 0), question=APPROVAL if state == "permission" else None)
+    if state == "limited":
+        record.update(limited_until=time.strftime("%FT%TZ", time.gmtime(time.time() + 7800)))
+    if name in CHANGES:
+        counts = dict(zip(("files", "added", "removed", "commits"), CHANGES[name]))
+        record.update(base="main", changes=counts)
     return dict(record=record, state_since=int(since * 1000), branch=branch)
 
 

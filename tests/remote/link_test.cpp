@@ -261,6 +261,8 @@ TEST_CASE("the dashboard shows, previews and attaches to another host's session"
   CHECK(terminal.shows("login refused for locked"));
   terminal.type("\r");
   REQUIRE(net.far.reaches("job", "clients", "1"));
+  // A client is counted before it has taken its terminal, and until then the key is a SIGQUIT.
+  REQUIRE(eventually([&] { return !terminal.has_original_settings(); }));
   terminal.type(detach_key);
   CHECK(terminal.shows("detached from"));
 }

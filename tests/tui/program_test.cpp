@@ -98,6 +98,8 @@ TEST_CASE("an agent's life from the dashboard: start, answer, prompt, park, stop
   REQUIRE(terminal.shows("Parked fixer"));
   terminal.type("\r");
   REQUIRE(box.reaches("fixer", "clients", "1"));
+  // A client is counted before it has taken its terminal, and until then the key is a SIGQUIT.
+  REQUIRE(eventually([&] { return !terminal.has_original_settings(); }));
   terminal.type(detach_key);
   REQUIRE(terminal.shows("detached from"));
   terminal.type("R\x15修理\r");

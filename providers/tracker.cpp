@@ -114,8 +114,9 @@ bool Tracker::look_at(const os::Process& process, const ProviderName& kind,
                       const TrackerQuery& query, AgentFacts& facts) {
   const auto& agent = agent_of(kind);
   const auto pid = process.id.pid;
-  const bool is_known =
-      last_.process == process.id && last_.conversation && last_.conversation->provider == kind;
+  // Until a transcript has been found there, it may be a wrapper that is yet to choose the home.
+  const bool is_known = last_.process == process.id && last_.conversation &&
+                        last_.conversation->transcript && last_.conversation->provider == kind;
   const auto home = is_known ? last_.conversation->home
                              : agent.home(os::environment_of(pid), os::folder_link(pid));
   // A process that is exiting loses its environment, and its arguments, before its open files. Its

@@ -87,8 +87,10 @@ void Session::carry_out(const lifecycle::effect::Answer& answer) {
   done.response.listing = listing();
   if (done.reply.check(answer.outcome))
     done.reply(std::move(done.response));
-  if (!operations_.empty())
-    scope_.soon([this] { take_next_operation(); });
+  scope_.soon([this] {
+    take_next_operation();
+    park_when_due();
+  });
 }
 
 void Session::carry_out(lifecycle::effect::Postpone) {

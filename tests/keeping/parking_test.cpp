@@ -87,5 +87,17 @@ TEST_CASE("park-after takes an idle agent, and none that is in use") {
   CHECK(box.refused({"park", "shell"}) == Containing{"only an agent"});
 }
 
+TEST_CASE("park-after still takes an agent after a request that left it running") {
+  const AgentSandbox box;
+  box.start_agent("claude", "job");
+  box.ok({"ask", "job", "hello"});
+  REQUIRE(box.reaches("job", "checkpoint_fresh", "true"));
+  const int program = box.program_pid("job");
+  box.ok({"config", "park-after", "2s"});
+  box.ok({"rename", "job", "chore"});
+  // By its process, since any command would have the session look again.
+  CHECK(ends(program));
+}
+
 } // namespace
 } // namespace detach::test

@@ -15,6 +15,7 @@ void HolderLink::close() {
   channel_ = {};
   run_.reset();
   commands_.clear();
+  standing_.clear();
   established_ = false;
   pause_ = {};
 }
@@ -82,7 +83,9 @@ Result<> HolderLink::receive() {
     if (!line)
       break;
     auto observation = TRY(json::parse<holder::Observation>(*line));
-    established_ = true;
+    if (!std::exchange(established_, true))
+      for (const auto& [kind, command] : standing_)
+        commands_.push_back(command);
     pause_ = {};
     observe_(std::move(observation));
   }

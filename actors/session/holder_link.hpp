@@ -28,6 +28,14 @@ public:
     pump();
   }
 
+  /// For a command that holds until the next of its kind. It is sent again on each new link, since
+  /// a holder that crashes loses what it was told and what it had not read.
+  template <class Command>
+  void declare(const Command& command) {
+    commands_.push_back(standing_[Command::op] = protocol::request_body(command).dump());
+    pump();
+  }
+
 private:
   void connect();
   void retry();
@@ -41,6 +49,8 @@ private:
   std::string identifier_;
   std::optional<Run> run_;
   Words commands_;
+  /// The last that was declared of each kind.
+  std::map<std::string_view, std::string> standing_;
   /// The holder reads a connection's request by itself, so commands wait for its first word.
   bool established_ = false;
   Duration pause_{};

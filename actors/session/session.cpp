@@ -217,7 +217,7 @@ void Session::take_pane(PaneFacts pane) {
   if (pane.was_closed && link_.is_wanted())
     link_.send(holder::Terminate{circumstances_.settings.config.stop_grace});
   if (link_.is_wanted())
-    link_.send(holder::Viewed{pane.clients});
+    link_.declare(holder::Viewed{pane.clients});
   update();
 }
 
@@ -307,7 +307,7 @@ void Session::publish() {
   activity_ = activity_of(facts_, now());
   facts_.memo = remember(facts_, activity_, now());
   if (facts_.memo != told_memo_ && link_.is_wanted() && !facts_.observed.run_token.empty())
-    link_.send(holder::Remember{json::dump(told_memo_ = facts_.memo)});
+    link_.declare(holder::Remember{json::dump(told_memo_ = facts_.memo)});
   const auto unsighted = unsighted_from(facts_, activity_);
   facts_.is_unsighted = unsighted && (*unsighted <= now() || facts_.is_unsighted);
   alarm_.set(earliest(activity_.expires_at, facts_.is_unsighted ? std::nullopt : unsighted));

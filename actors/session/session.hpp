@@ -38,7 +38,7 @@ public:
   void handle(msg::ResendState);
   void handle(msg::RefreshHeartbeat);
   void handle(msg::Found message);
-  void handle(msg::Look message) { link_.send(holder::Look{message.number}); }
+  void handle(msg::Look message) { link_.declare(holder::Look{message.number}); }
   Result<> handle(msg::SayGoodbye, const Reply<>& reply);
   // saving.cpp
   void handle(msg::Checkpointed message);

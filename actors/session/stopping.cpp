@@ -32,7 +32,7 @@ Result<> delete_files(const Paths& paths, const Summary& session, bool in_bulk) 
 
 void Session::carry_out(lifecycle::effect::PrepareToPark) {
   const int look = facts_.observed.look + 1;
-  link_.send(holder::Look{look});
+  link_.declare(holder::Look{look});
   // What has just been typed counts as work until it turns out to have started none.
   const auto doubt = facts_.memo.prompt ? facts_.memo.prompt->patience : 0ms;
   work_->timers.push_back(scope_.after(doubt + redraw_time, [this] { checkpoint_for_parking(); }));

@@ -130,6 +130,18 @@ TEST_CASE("a prompt whose holder crashes between its text and its Enter is submi
   CHECK(box.outcome() == Words{"one", "two"});
 }
 
+TEST_CASE("a holder that crashes before it has read a request for its screen is asked again") {
+  const QueueSandbox box{"codex"};
+  take_turn(box, "job", "one");
+  const int holder = box.holder_pid("job");
+  send_signal(holder, SIGSTOP);
+  box.queue({"two"});
+  box.ok({"queue", "job"}); // This follows that request through the session.
+  send_signal(holder, SIGSEGV);
+  send_signal(holder, SIGCONT);
+  CHECK(box.outcome() == Words{"one", "two"});
+}
+
 TEST_CASE("a prompt that a power cut caught on its way can still be taken out") {
   const QueueSandbox box{"codex"};
   box.ok({"queue", "job", "--pause"});

@@ -55,7 +55,7 @@ TEST_CASE("twenty first commands at once start one supervisor") {
   CHECK(box.processes("cat").size() == 1);
 }
 
-TEST_CASE("a killed supervisor comes back unasked, and clients lose no byte" * native_only()) {
+TEST_CASE("a killed supervisor comes back unasked, and clients lose no byte") {
   Sandbox box;
   App app{box};
   auto terminal = app.attach();
@@ -72,7 +72,9 @@ TEST_CASE("a killed supervisor comes back unasked, and clients lose no byte" * n
   }
   app.print("end");
   REQUIRE(terminal.shows("end"));
-  CHECK((trim(terminal.history()) == numbered(1, 12'000) + "end"));
+  // tmux keeps the history to itself.
+  const auto shown = box.transport() == "pty" ? terminal.history() : box.ok({"logs", "app"});
+  CHECK((trim(shown) == numbered(1, 12'000) + "end"));
   CHECK(app.input_up_to("2") == "012");
   CHECK(waiting.wait().out == "end\n");
   CHECK(box.program_pid("app") == program);
@@ -272,13 +274,14 @@ TEST_CASE("stop ends what ignores it and what left the process group, even after
   CHECK(eventually([&] { return box.processes("detach-holder").empty(); }));
 }
 
-TEST_CASE("a holder reaps the orphans that it inherits" * native_only()) {
+TEST_CASE("a holder reaps the orphans that it inherits") {
   Sandbox box;
   box.ok({"spawn", "job", "sh", "-c", "for i in $(seq 100); do (true &); done; echo up; exec cat"});
   box.ok({"wait", "job", "--match", "up", "--timeout", "30s"});
   const auto children = fmt::format("/proc/{0}/task/{0}/children", box.holder_pid("job"));
-  const auto only = fmt::format("{} ", box.program_pid("job"));
-  CHECK(eventually([&] { return contents(children) == only; }));
+  // The program, and under tmux the process that draws its pane.
+  const int own = box.transport() == "pty" ? 1 : 2;
+  CHECK(eventually([&] { return std::ranges::count(contents(children), ' ') == own; }));
 }
 
 TEST_CASE("a full disk is named, and running sessions lose nothing to it") {

@@ -114,16 +114,13 @@ bool Tracker::look_at(const os::Process& process, const ProviderName& kind,
                       const TrackerQuery& query, AgentFacts& facts) {
   const auto& agent = agent_of(kind);
   const auto pid = process.id.pid;
-  // Until a transcript has been found there, it may be a wrapper that is yet to choose the home.
-  const bool is_known = last_.process == process.id && last_.conversation &&
-                        last_.conversation->transcript && last_.conversation->provider == kind;
-  const auto home = is_known ? last_.conversation->home
-                             : agent.home(os::environment_of(pid), os::folder_link(pid));
-  // A process that is exiting loses its environment, and its arguments, before its open files. Its
-  // conversation would then seem to belong to another home.
-  if (os::arguments_of(pid).empty())
-    return false;
+  const auto environment = os::environment_of(pid);
+  const auto home = agent.home(environment, os::folder_link(pid));
   auto sighting = agent.sight(process, home, query.known);
+  // A process has no environment while it exits or becomes another program, and may have another
+  // afterwards. Its conversation would then seem to belong to another home.
+  if (environment.entries().empty() || os::environment_of(pid).entries() != environment.entries())
+    return false;
   if (!sighting) {
     // The agent may have drawn its last before it shows its conversation.
     facts.watch.push_back(agent.first_sign(pid, home));

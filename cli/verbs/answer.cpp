@@ -17,7 +17,9 @@ Result<> show_question(Context& context) {
   TRY(print_line(spell_question(*question)));
   const auto name = shell_quote(printable(context.arguments.operands.front()));
   if (question->choices.empty())
-    remark(fmt::format("this dialog cannot be read; use 'detach keys {} KEY...'", name));
+    remark(fmt::format(
+        "this dialog cannot be read, unless it is yet to be drawn; use 'detach keys {} KEY...'",
+        name));
   else
     remark(fmt::format("answer with 'detach answer {} --question {} yes|no|CHOICE'", name,
                        printable(question->id)));

@@ -36,7 +36,7 @@ Result<> stop_daemon(Context& context) {
   TRY(context.client.call(protocol::Shutdown{}));
   if (!os::wait_for(witness.fd(), POLLIN, after(exit_time)))
     return fail(Code::timed_out, "detachd, pid {}, has not ended yet", hello->pid.value_or(0));
-  return print_line("Stopped detachd; the sessions go on");
+  return print_line("Stopped detachd; any live sessions go on");
 }
 
 Result<> show_daemon_log(const Context& context) {

@@ -82,8 +82,11 @@ public:
 
   Path place(const Conversation& conversation, const Path& relative) const override {
     const auto live = transcripts(conversation);
-    return live.empty() ? conversation.home / relative
-                        : gemini_project_of(live.back()) / below_gemini_project(relative);
+    if (live.empty())
+      return conversation.home / relative;
+    // A checkpoint that was made under a mistaken home has its transcript at a path of no project.
+    const auto rest = below_gemini_project(relative);
+    return gemini_project_of(live.back()) / (rest.empty() ? "chats" / relative.filename() : rest);
   }
 
   Path relocate(const Path& relative, const Path& cwd) const override {

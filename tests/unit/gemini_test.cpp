@@ -5,6 +5,7 @@
 #include "providers/history.hpp"
 #include "providers/replies.hpp"
 #include "providers/screen_rules.hpp"
+#include "providers/tracker.hpp"
 #include "tests/support/sandbox.hpp"
 #include "tests/unit/scratch.hpp"
 
@@ -300,6 +301,22 @@ TEST_CASE("a Gemini CLI conversation is moved to its project's slug, and takes n
   CHECK(found->transcript == box.home / "tmp/my-app-2/chats" / file_name);
   CHECK(found->cwd == "/work/My App");
   CHECK(os::exists(box.home / "tmp/my-app-2/chats" / id / "helper.jsonl"));
+}
+
+TEST_CASE("a Gemini CLI checkpoint that was made under a mistaken home finds its transcript") {
+  const Sandbox box;
+  const auto file = box.home / "tmp/p/chats" / file_name;
+  write_file(file, header() + prompt(1, "one"));
+  CHECK(store_of(gemini).place({gemini, id, box.home}, file.lexically_relative("/.gemini")) ==
+        file);
+}
+
+TEST_CASE("a process without an environment, as during an exec, gives its agent no home") {
+  const Job job{{{"/bin/sleep", "600"}, Environment{}}, ""};
+  REQUIRE(eventually([&] { return os::arguments_of(job.pid()) == Words{"/bin/sleep", "600"}; }));
+  const auto facts =
+      Tracker{}.look({gemini, os::find_process(job.pid()).value_or(os::Process{}).id});
+  CHECK(facts.watch.empty());
 }
 
 TEST_CASE("an imported Gemini CLI conversation brings no folder, plan or other id") {

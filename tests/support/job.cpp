@@ -13,6 +13,17 @@ std::string written_to(const os::Fd& file) {
   return contents(fmt::format("/proc/self/fd/{}", file.get()));
 }
 
+/// It may have been continued since, as tmux does with a pane's process.
+bool has_taken_stop(int pid) {
+  const auto status = contents(fmt::format("/proc/{}/status", pid));
+  constexpr std::string_view key = "ShdPnd:";
+  const auto place = status.find(key);
+  if (place == std::string::npos || status.contains("State:\tT") || status.contains("State:\tZ"))
+    return true;
+  const auto pending = std::stoull(status.substr(place + key.size()), nullptr, 16);
+  return (pending >> (SIGSTOP - 1) & 1) == 0;
+}
+
 } // namespace
 
 bool is_running(int pid) {
@@ -35,6 +46,9 @@ void send_signal(int pid, int signal) {
     ancestor = os::find_process(ancestor->parent);
   REQUIRE_MESSAGE(ancestor.has_value(), "process ", pid, " is gone, or is not this test's");
   os::signal_process(target->id, signal);
+  // Until one of its threads has taken the signal, the others run on.
+  if (signal == SIGSTOP)
+    REQUIRE(eventually([&] { return has_taken_stop(pid); }));
 }
 
 void kill_process(int pid) {

@@ -98,7 +98,10 @@ TEST_CASE("a terminal that never answers holds up no other answer for long") {
   App app{box};
   auto mute = app.attach({.answer_delay = {}});
   app.print("\x1b[16t\x1b[c");
-  CHECK(app.input_up_to(attributes) == visible(attributes));
+  // tmux 3.5 knows the size of a cell, and answers that itself.
+  const auto answers = app.input_up_to(attributes);
+  CHECK((box.transport() == "pty" ? answers == visible(attributes)
+                                  : answers.ends_with(visible(attributes))));
   leave(mute);
 }
 
@@ -120,7 +123,10 @@ TEST_CASE("large input arrives whole at a program that starts late and reads slo
   App app{box};
   auto terminal = app.attach();
   std::string expected;
-  for (const bool headless : {false, true})
+  for (const bool headless : {false, true}) {
+    // tmux 3.5 takes a paste's brackets off unless the program has asked for them.
+    app.print(headless ? "\x1b[?2004lsending" : "\x1b[?2004hpasting");
+    REQUIRE(terminal.shows(headless ? "sending" : "pasting"));
     for (const std::size_t bytes : {1024, 4097, 300 * 1024, 5'000'000}) {
       app.order("read", 0);
       app.finish();
@@ -138,6 +144,7 @@ TEST_CASE("large input arrives whole at a program that starts late and reads slo
       if (sending)
         CHECK(sending->wait().status == 0);
     }
+  }
   CHECK(sha256_hex(app.input()) == sha256_hex(expected));
   CHECK(box.refused({"send", "app", "-"}, std::string(limits::input_bytes + 1, 'x')) ==
         Containing{"limit"});

@@ -73,7 +73,7 @@ TEST_CASE("a killed supervisor comes back unasked, and clients lose no byte") {
   app.print("end");
   REQUIRE(terminal.shows("end"));
   // tmux keeps the history to itself.
-  const auto shown = box.transport() == "pty" ? terminal.history() : box.ok({"logs", "app"});
+  const auto shown = Sandbox::transport() == "pty" ? terminal.history() : box.ok({"logs", "app"});
   CHECK((trim(shown) == numbered(1, 12'000) + "end"));
   CHECK(app.input_up_to("2") == "012");
   CHECK(waiting.wait().out == "end\n");
@@ -280,7 +280,7 @@ TEST_CASE("a holder reaps the orphans that it inherits") {
   box.ok({"wait", "job", "--match", "up", "--timeout", "30s"});
   const auto children = fmt::format("/proc/{0}/task/{0}/children", box.holder_pid("job"));
   // The program, and under tmux the process that draws its pane.
-  const int own = box.transport() == "pty" ? 1 : 2;
+  const int own = Sandbox::transport() == "pty" ? 1 : 2;
   CHECK(eventually([&] { return std::ranges::count(contents(children), ' ') == own; }));
 }
 

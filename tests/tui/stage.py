@@ -64,7 +64,7 @@ def listing(index: int, row: str) -> dict[str, object]:
     status = state if state in ("parked", "recoverable", "failed", "completed") else "running"
     is_blocked = state in ("permission", "question")
     saved = time.gmtime(time.time() - 70 if state == "working" else since)
-    record = dict(
+    record: dict[str, object] = dict(
         provider=provider, session_name=f"detach-{provider}-{index}", name=name,
         session_color=COLORS[index % len(COLORS)], effective_status=status,
         state="blocked" if is_blocked else "idle" if state in ATTENTION else state,

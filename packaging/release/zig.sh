@@ -11,8 +11,6 @@ all_targets=(linux-x64 linux-arm64 darwin-arm64 darwin-x64)
 work=$(realpath -m "${DETACH_RELEASE_BUILD:-$root/build-release}")
 zig_prefix=$work/zig-$zig_version
 export ZIG_GLOBAL_CACHE_DIR=$work/zig-cache ZIG_LOCAL_CACHE_DIR=$work/zig-cache
-# ccache knows the compiler by the text of the scripts below, and need not run its preprocessor.
-export CCACHE_COMPILERCHECK=content CCACHE_COMPILERTYPE=clang CCACHE_DEPEND=1
 
 install_zig() {
   [[ ! -e $zig_prefix/LICENSE ]] || return 0
@@ -52,6 +50,8 @@ update_file() {
 # write_toolchain TARGET   makes cc, c++, ar, ranlib and toolchain.cmake in $work/TARGET/tools
 write_toolchain() {
   local tools=$work/$1/tools tool flags
+  # ccache knows the compiler by the text of the scripts below, and need not run its preprocessor.
+  export CCACHE_COMPILERCHECK=content CCACHE_COMPILERTYPE=clang CCACHE_DEPEND=1
   describe_target "$1"
   mkdir -p "$tools"
   for tool in cc c++ ar ranlib; do

@@ -19,6 +19,8 @@ constexpr Duration heartbeat_interval = 2s;
 constexpr Duration examination_time = 2s;
 /// An agent that has shown no conversation by then is not being followed.
 constexpr Duration sighting_time = 10s;
+/// How long a request may take to get here, which makes an `ask` seem that much younger than it is.
+constexpr Duration request_delay = 10min;
 
 /// Whether the difference is one that a crash must not lose. Token counts are saved at the end.
 bool differs_lastingly(const std::optional<Conversation>& known, const Conversation& seen) {
@@ -191,7 +193,10 @@ void Session::observe(holder::Observation observation) {
     told_memo_ = json::parse<Memo>(observation.memo).value_or(Memo{});
     if (!observation.memo.empty())
       facts_.memo = told_memo_;
-    facts_.memo.tickets_since = facts_.memo.tickets_since.value_or(now());
+    // Tickets went with a crash of the holder if it has typed a prompt, yet knows of none.
+    const bool has_lost_tickets = observation.prompted_at > Time{};
+    facts_.memo.tickets_since =
+        facts_.memo.tickets_since.value_or(now() + (has_lost_tickets ? request_delay : 0s));
   }
   if (observation.input_at != facts_.observed.input_at)
     park_timer_.reset();

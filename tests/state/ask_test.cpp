@@ -1,5 +1,8 @@
 // `ask`: one prompt, submitted once, and that turn's own reply.
+#include "core/protocol/agent_requests.hpp"
+#include "core/protocol/client.hpp"
 #include "tests/mock_agent/mock_agent.hpp"
+#include "tests/support/pause.hpp"
 
 #include <algorithm>
 
@@ -119,6 +122,31 @@ TEST_CASE("ask fails when its turn is interrupted or its agent ends") {
   const auto outcome = cut_off.wait();
   CHECK(outcome.status == 1);
   CHECK(outcome.err == Containing{"ended before it answered"});
+}
+
+TEST_CASE("an ask whose repeat was held up is not submitted again once its ticket is lost") {
+  const AgentSandbox box;
+  box.start_agent("claude", "job");
+  const auto ask = [&](bool again) {
+    protocol::Ask request{"one"};
+    request.ticket = "the same";
+    request.again = again;
+    request.waited = 0ms; // As measured before the crashes.
+    Client client{box.paths(), box.paths().daemon_socket().native()};
+    const auto outcome = client.call({"job"}, request);
+    return outcome ? "" : outcome.error().message;
+  };
+  REQUIRE(ask(false) == "");
+  const int holder = box.holder_pid("job");
+  box.ok({"daemon", "stop"});
+  {
+    const Pause crashed{box, "holder-serve"};
+    send_signal(holder, SIGSEGV);
+    REQUIRE(crashed.is_reached());
+  }
+  box.await_state("job", "idle");
+  CHECK(ask(true) == Containing{"not known"});
+  CHECK(box.prompts() == Words{"one"});
 }
 
 TEST_CASE("a reply that nobody waited for is ready for the user") {

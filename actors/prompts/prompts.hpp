@@ -69,6 +69,9 @@ private:
     /// Of the latest prompt, for waking.
     protocol::Caller caller;
     bool is_waking = false;
+    /// In a row, and why the last one failed.
+    int failed_wakes = 0;
+    std::string wake_error;
     /// The run that was parked, if its environment is gone.
     std::string unwakeable_run;
     /// The prompt for which the registry has been asked about another queue.
@@ -123,6 +126,7 @@ private:
   void tell_status(const queueing::Step& step);
   void store(Queue queue, std::function<void(const Result<>&)> then = {});
   void rest_queue(Duration time);
+  void note_failed_wake(const Error& error);
   void pause_queue(std::string reason);
   void carry_out(const queueing::Wait& wait);
   void carry_out(const queueing::Store& step) { store(step.queue); }

@@ -12,6 +12,8 @@ namespace {
 constexpr Duration busy_pause = 200ms;
 /// For the facts to show what the holder has found in a prompt's way.
 constexpr Duration blocked_pause = 1s;
+/// A cause such as a full disk may pass. After this many, it is for the user to see to.
+constexpr int most_wakes = 30;
 
 } // namespace
 
@@ -78,6 +80,9 @@ queueing::Step Prompts::plan_queue() const {
   if (std::holds_alternative<queueing::Wake>(step) && !queue_.caller.environment &&
       queue_.unwakeable_run == facts.meta().run_token)
     return queueing::Wait{"'detach restore', since a reboot has taken its environment"};
+  if (std::holds_alternative<queueing::Wake>(step) && queue_.failed_wakes > 0 && queue_.rest)
+    return queueing::Wait{.reason = "another try to wake it: " + printable(queue_.wake_error),
+                          .is_brief = true};
   if (queue_.is_holder_silent && (std::holds_alternative<queueing::Send>(step) ||
                                   std::holds_alternative<queueing::Look>(step)))
     return queueing::Wait{"its holder to answer"};
@@ -265,12 +270,27 @@ void Prompts::carry_out(queueing::Wake) {
   request(session_, msg::Wake{queue_.caller}, no_timeout,
           [this, had_environment](const Result<protocol::Relaunched>& woken) {
             queue_.is_waking = false;
-            if (!woken && woken.error().code == Code::ended && !had_environment)
+            if (!woken && woken.error().code == Code::ended && !had_environment) {
               queue_.unwakeable_run = scene_.facts.meta().run_token;
-            else if (!woken && woken.error().code != Code::parked)
-              pause_queue("it could not be woken: " + woken.error().message);
+            } else if (!woken && woken.error().code != Code::parked) {
+              note_failed_wake(woken.error());
+              return;
+            }
+            queue_.failed_wakes = woken ? 0 : queue_.failed_wakes;
             rest_queue(woken ? 0ms : busy_pause);
           });
+}
+
+void Prompts::note_failed_wake(const Error& error) {
+  if (!scene_.facts.is_parked() || ++queue_.failed_wakes == most_wakes) {
+    queue_.failed_wakes = 0;
+    pause_queue("it could not be woken: " + error.message);
+    rest_queue(busy_pause);
+    return;
+  }
+  queue_.wake_error = error.message;
+  rest_queue(retry_pause(queue_.failed_wakes));
+  advance();
 }
 
 void Prompts::carry_out(const queueing::AwaitOther& other) {

@@ -165,6 +165,18 @@ TEST_CASE("a prompt for later goes although the supervisor dies while its agent 
   CHECK(box.outcome() == Words{"one", "two"});
 }
 
+TEST_CASE("a parked agent that cannot be woken at first is tried again") {
+  QueueSandbox box{"claude"};
+  take_turn(box, "job", "one");
+  box.ok({"park", "job"});
+  box.folder = box.home;
+  std::filesystem::rename(box.project, box.root / "away");
+  box.queue({"two"});
+  box.await_wait("another try to wake it");
+  std::filesystem::rename(box.root / "away", box.project);
+  CHECK(box.outcome() == Words{"one", "two"});
+}
+
 TEST_CASE("after a reboot, a parked agent's queue waits for the environment that restore brings") {
   QueueSandbox box{"claude"};
   take_turn(box, "job", "one");

@@ -100,8 +100,9 @@ TEST_CASE("a terminal that never answers holds up no other answer for long") {
   app.print("\x1b[16t\x1b[c");
   // tmux 3.5 knows the size of a cell, and answers that itself.
   const auto answers = app.input_up_to(attributes);
-  CHECK((Sandbox::transport() == "pty" ? answers == visible(attributes)
-                                       : answers.ends_with(visible(attributes))));
+  const bool has_cell_size =
+      Sandbox::transport() == "tmux" && answers == visible("\x1b[6;32;16t") + visible(attributes);
+  CHECK((answers == visible(attributes) || has_cell_size));
   leave(mute);
 }
 

@@ -279,9 +279,14 @@ TEST_CASE("a holder reaps the orphans that it inherits") {
   box.ok({"spawn", "job", "sh", "-c", "for i in $(seq 100); do (true &); done; echo up; exec cat"});
   box.ok({"wait", "job", "--match", "up", "--timeout", "30s"});
   const auto children = fmt::format("/proc/{0}/task/{0}/children", box.holder_pid("job"));
-  // The program, and under tmux the process that draws its pane.
-  const int own = Sandbox::transport() == "pty" ? 1 : 2;
-  CHECK(eventually([&] { return std::ranges::count(contents(children), ' ') == own; }));
+  const auto only = fmt::format("{} ", box.program_pid("job"));
+  // Under tmux, the process that draws its pane is its child too.
+  CHECK(eventually([&] {
+    const auto listed = contents(children);
+    return Sandbox::transport() == "pty"
+               ? listed == only
+               : (' ' + listed).contains(' ' + only) && std::ranges::count(listed, ' ') == 2;
+  }));
 }
 
 TEST_CASE("a full disk is named, and running sessions lose nothing to it") {

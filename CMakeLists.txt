@@ -5,6 +5,7 @@ option(DETACH_TESTS "Build the tests and benchmarks" OFF)
 option(DETACH_WERROR "Treat warnings as errors" OFF)
 option(DETACH_POSIX "On Linux, use the POSIX code that macOS uses (docs/platform.md)" OFF)
 set(DETACH_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+set(DETACH_SOURCES "" CACHE PATH "A folder with the sources of fmt and simdjson, to link them in")
 
 include(cmake/compiler.cmake)
 if(DETACH_RELEASE_LIBRARIES) # Set by scripts/release.
@@ -26,6 +27,9 @@ precompile_headers(actor_headers actors)
 # The actors' code runs once for each event and has no loops to speak of, so its size is its cost.
 foreach(target actor_headers detach_actors detachd)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Os>)
+endforeach()
+foreach(target detach detach-holder)
+  target_link_options(${target} PRIVATE ${own_runtime})
 endforeach()
 include(cmake/install.cmake)
 

@@ -20,7 +20,7 @@ include_directories(${PROJECT_SOURCE_DIR})
 # Designated initialisers leave fields out on purpose. GCC 12's -Wrestrict misfires inside
 # std::string (GCC bug 105329), and its -Wmaybe-uninitialized on an empty std::optional (80635).
 add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers -Wno-restrict
-                    -Wno-maybe-uninitialized -ffunction-sections -pthread)
+                    -Wno-maybe-uninitialized -ffunction-sections -fdata-sections -pthread)
 if(APPLE)
   add_link_options(-Wl,-dead_strip)
 else()

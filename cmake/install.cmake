@@ -27,7 +27,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "The detach maintainers")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "close the terminal, keep the agent running")
 set(CPACK_PACKAGE_DESCRIPTION
-    "Runs Claude Code, Codex or any other program in sessions that outlive their
+    "Runs coding agents, or any other program, in sessions that outlive their
 terminal, and brings conversations back after a crash or a reboot.")
 set(CPACK_PRE_BUILD_SCRIPTS ${PROJECT_SOURCE_DIR}/packaging/mark-packaged.cmake
                             ${PROJECT_SOURCE_DIR}/packaging/write-copyright.cmake)

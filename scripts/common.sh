@@ -5,6 +5,10 @@
 
 root=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
 node_prefix=$root/build/node
+programs=(detach detachd detach-holder)
+
+# shellcheck source=sources.sh
+source "$root/scripts/sources.sh"
 
 build_packages=(
   g++ cmake ninja-build ccache pkgconf libarchive-dev libcaf-dev libfmt-dev libncurses-dev
@@ -95,14 +99,25 @@ install_node_packages() {
   echo "$*" >"$prefix/installed"
 }
 
+# Prints the option with which fmt and simdjson are built from their sources (cmake/own_copies.cmake).
+# Without Debian's mirror it prints none, and the system's are used.
+own_copies_option() {
+  if command -v apt-get >/dev/null && [[ -n $(debian_mirror) ]] &&
+    (fetch_source "$root/build" fmt && fetch_source "$root/build" simdjson); then
+    echo "-DDETACH_SOURCES=$root/build/sources"
+  fi
+}
+
 # configure FOLDER [CMAKE OPTION...]
 # Files are compiled a dozen at a time, which is about three times as fast from cold.
 configure() {
-  local folder=$1
+  local folder=$1 own_copies
   shift
   if (($#)) || [[ ! -e $folder/build.ninja ]]; then
+    own_copies=$(own_copies_option)
     cmake -S "$root" -B "$folder" -G Ninja --log-level=WARNING -DCMAKE_UNITY_BUILD=ON \
-      "$@" >/dev/null || cannot_build "CMake cannot prepare the build, for the reason above."
+      ${own_copies:+"$own_copies"} "$@" >/dev/null ||
+      cannot_build "CMake cannot prepare the build, for the reason above."
   fi
 }
 
@@ -129,7 +144,7 @@ build_release() {
     # That release links RE2's archive without the Abseil that it needs since Debian 13.
     cmake -S "$release/source" -B "$release" -G Ninja --log-level=WARNING -DCMAKE_UNITY_BUILD=ON \
       -DCMAKE_BUILD_TYPE=Debug -Dre2_library="$(pkg-config --libs re2 | xargs)" >/dev/null
-    build "$release" detach detachd detach-holder
+    build "$release" "${programs[@]}"
     touch "$release/built"
   fi
   export DETACH_RELEASED_BIN=$release/bin

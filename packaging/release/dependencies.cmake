@@ -17,8 +17,7 @@ set(CAF_CORE release::caf)
 get_target_property(TOML_HEADERS release::toml INTERFACE_INCLUDE_DIRECTORIES)
 
 # Clang does not know the names of GCC's warnings. The build folder's path stays out of the programs.
-add_compile_options(-Wno-unknown-warning-option -fdata-sections
-                    -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
+add_compile_options(-Wno-unknown-warning-option -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
 add_link_options(-s)
 set(CMAKE_STRIP true)
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)

@@ -4,33 +4,6 @@
 
 recipes=$(dirname "${BASH_SOURCE[0]}")
 
-# quietly LOG COMMAND...   shows the command's output only if it fails
-quietly() {
-  "${@:2}" >"$1" 2>&1 </dev/null || {
-    tail -n 30 "$1" >&2
-    die "$2 failed; its output is in $1"
-  }
-}
-
-debian_mirror() {
-  # shellcheck disable=SC2016  # apt expands it.
-  apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | sed -n 1p
-}
-
-# download POOL_FILE SHA256 DESTINATION
-download() {
-  local mirror
-  if [[ ! -e $3 ]]; then
-    [[ -n $(debian_mirror) ]] || as_root apt-get update -qq >&2
-    mirror=$(debian_mirror)
-    [[ -n $mirror ]] || die "apt has no Debian mirror; put Debian's pool/main/$1 at $3"
-    # apt's own downloader, for its proxies and credentials.
-    quietly "$work/download.log" /usr/lib/apt/apt-helper download-file "${mirror}pool/main/$1" "$3.part"
-    mv "$3.part" "$3"
-  fi
-  sha256sum --check --status <<<"$2  $3" || die "$3 does not have the SHA-256 that sources.txt gives"
-}
-
 # These run in a library's freshly unpacked folder, and make what is the same for every target.
 
 prepare_unicode() {
@@ -54,20 +27,9 @@ prepare_caf() {
 }
 
 fetch_sources() {
-  local name file digest archive folder
-  mkdir -p "$work/downloads"
-  while read -r name file digest; do
-    archive=$work/downloads/${file##*/} folder=$work/sources/$name
-    [[ $(cat "$folder/.digest" 2>/dev/null) != "$digest" ]] || continue
-    echo "Fetching ${file##*/}" >&2
-    download "$file" "$digest" "$archive"
-    rm -rf "$folder"
-    mkdir -p "$folder"
-    # Without the files' own times, so that ninja sees a change of version.
-    tar --extract --touch --no-same-owner --file "$archive" --directory "$folder" --strip-components=1
-    ! declare -F "prepare_$name" >/dev/null ||
-      (cd "$folder" && quietly "$work/prepare.log" "prepare_$name")
-    echo "$digest" >"$folder/.digest"
+  local name
+  while read -r name _; do
+    fetch_source "$work" "$name"
   done < <(grep -v '^#' "$recipes/sources.txt")
 }
 

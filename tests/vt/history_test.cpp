@@ -54,6 +54,15 @@ TEST_CASE("history keeps its last lines, compressed or not") {
   CHECK(mirror.all_lines() == numbered_lines(30010, 50010, "\n"));
 }
 
+TEST_CASE("history that is compressed between all its writes loses no line") {
+  Mirror mirror({10, 2}, "", 100000);
+  for (int first = 1; first < 60000; first += 3000) {
+    mirror.feed(numbered_lines(first, first + 2999));
+    mirror.terminal.compact();
+  }
+  CHECK(mirror.all_lines() == numbered_lines(1, 60000, "\n"));
+}
+
 TEST_CASE("history is bounded without newlines") {
   const Mirror mirror({200, 2}, std::string(limits::history_bytes + (1 << 20), 'x'));
   const std::size_t kept = mirror.all_lines().size();

@@ -22,3 +22,6 @@ add_library(detach_vt STATIC
   unicode.cpp
 )
 target_link_libraries(detach_vt PRIVATE fmt::fmt ${utf8proc_library} ${zstd_library})
+# Every byte of output passes through these files, in calls from one to the next.
+target_compile_options(detach_vt PRIVATE $<$<CONFIG:Release>:-O3>)
+set_target_properties(detach_vt PROPERTIES UNITY_BUILD_BATCH_SIZE 0)

@@ -8,6 +8,12 @@
 #include <utility>
 
 namespace detach::vt {
+namespace {
+
+/// Less is not worth the pages that compressing would touch.
+constexpr std::size_t smallest_compressed_bytes = 8 << 10;
+
+} // namespace
 
 std::string History::Block::text() const {
   if (!compressed)
@@ -23,10 +29,13 @@ void History::append(std::string_view rows, std::size_t line_ends) {
   open_ = rows.back() != '\n';
   if (max_lines_ == 0)
     return;
-  if (blocks_.empty() || blocks_.back().compressed ||
-      blocks_.back().text_bytes + rows.size() > limits::history_block_bytes)
+  if (blocks_.empty() || blocks_.back().text_bytes + rows.size() > limits::history_block_bytes)
     start_block();
   Block& block = blocks_.back();
+  if (block.compressed) {
+    block.data = block.text();
+    block.compressed = false;
+  }
   block.data += rows;
   block.text_bytes += rows.size();
   block.line_ends += line_ends;
@@ -62,7 +71,7 @@ void History::compact() {
   std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(nullptr, ZSTD_freeCCtx);
   std::string packed;
   for (Block& block : blocks_) {
-    if (!block.compressed && &block != &blocks_.back()) {
+    if (!block.compressed && block.text_bytes >= smallest_compressed_bytes) {
       if (!context)
         context.reset(ZSTD_createCCtx());
       if (!context)

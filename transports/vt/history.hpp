@@ -16,7 +16,7 @@ public:
   /// Takes the styled text of whole rows, which has `line_ends` newlines.
   void append(std::string_view rows, std::size_t line_ends);
   void clear();
-  /// Compresses the full blocks and gives back spare memory.
+  /// Compresses the blocks and gives back spare memory.
   void compact();
 
   /// Whether the last line goes on in the top row of the screen.

@@ -42,7 +42,8 @@ inline constexpr std::size_t keyboard_stack = 64;
 
 /// Styled text in history, before compression.
 inline constexpr std::size_t history_bytes = 16 << 20;
-inline constexpr std::size_t history_block_bytes = 32 << 10;
+/// History is compressed in blocks of this size. Larger ones gain little more.
+inline constexpr std::size_t history_block_bytes = 128 << 10;
 /// History that one resize lays out again.
 inline constexpr std::size_t recalled_bytes = 1 << 20;
 

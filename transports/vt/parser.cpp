@@ -85,7 +85,14 @@ Token Parser::start_characters(std::string_view& input) {
       return {};
     }
     codes_[count++] = decoded.code;
+    const char* const bytes = rest.data();
     rest.remove_prefix(decoded.length);
+    // Agents draw their rules and boxes with one character of three bytes, many times over.
+    constexpr std::size_t repeated = 3;
+    for (; decoded.length == repeated && count < codes_.size() && rest.size() >= repeated &&
+           std::memcmp(rest.data(), bytes, repeated) == 0;
+         rest.remove_prefix(repeated))
+      codes_[count++] = decoded.code;
   }
   return {Kind::characters, take(input, input.size() - rest.size()), {codes_.data(), count}};
 }

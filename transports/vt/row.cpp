@@ -45,31 +45,36 @@ int Row::style_run_end(int from, int to) const {
 }
 
 void Row::append_text(std::string& out, int from, int to) const {
-  while (from < to) {
-    // Try a block as ASCII. The cells have a spare block at the end, so this may read past `to`.
-    std::array<char, block> ascii{};
-    const Cell* const cells = &cells_[from];
-    Cell seen = 0;
-    for (int i = 0; i < block; ++i) {
-      ascii[i] = static_cast<char>(cells[i]);
-      seen |= cells[i];
-    }
-    const int count = std::min(block, to - from);
-    from += count;
-    if (code_of(seen) < 0x80) {
-      out.append(ascii.data(), count);
-      continue;
-    }
-    for (const Cell cell : std::span(cells, count)) {
-      const Cell code = code_of(cell);
-      if (code < 0x80)
-        out += static_cast<char>(code);
-      else if (code < tail_code)
-        append_utf8(out, code);
-      else if (code > tail_code)
-        out += graphemes_[code - first_grapheme_code];
-    }
+  if (from >= to || append_ascii(out, &cells_[from], to - from))
+    return;
+  for (int column = from; column < to; ++column) {
+    const Cell code = code_of(cells_[column]);
+    if (code < 0x80)
+      out += static_cast<char>(code);
+    else if (code < tail_code)
+      append_utf8(out, code);
+    else if (code > tail_code)
+      out += graphemes_[code - first_grapheme_code];
   }
+}
+
+/// The cells have a spare block at their end, so this may read past those that it is given.
+bool Row::append_ascii(std::string& out, const Cell* cells, int count) {
+  std::array<char, limits::dimension + block> ascii;
+  Cell seen = 0;
+  for (int done = 0; done < count; done += block) {
+    // Through a copy that nothing can alias, or the loop would not be vectorised.
+    std::array<char, block> bytes{};
+    for (int i = 0; i < block; ++i) {
+      bytes[i] = static_cast<char>(cells[done + i]);
+      seen |= cells[done + i];
+    }
+    std::memcpy(&ascii[done], bytes.data(), block);
+  }
+  if (code_of(seen) >= 0x80)
+    return false;
+  out.append(ascii.data(), count);
+  return true;
 }
 
 std::string Row::grapheme(int column) const {

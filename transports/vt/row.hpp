@@ -77,6 +77,8 @@ private:
     return cell >> code_bits == 0 ? plain_style : styles_[(cell >> code_bits) - 1];
   }
 
+  /// False, with nothing appended, unless all are seen to be ASCII.
+  static bool append_ascii(std::string& out, const Cell* cells, int count);
   Cell style_bits(const Style& style);
   Cell blank(Color background) { return style_bits({.background = background}) | ' '; }
   void open(int from, int to);

@@ -61,8 +61,10 @@ public:
     std::vector<LineMatcher> labels;
   };
 
+  using Compile = Result<LineMatcher> (*)(const std::string& pattern);
+
 private:
-  Result<> add(std::string_view toml);
+  Result<> add(std::string_view toml, Compile compile);
   const Program* find(std::string_view name) const;
 
   std::vector<Program> programs_;

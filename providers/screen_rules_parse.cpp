@@ -11,6 +11,8 @@ constexpr std::string_view built_in =
 #include "providers/screen_rules.toml.inc"
     ;
 
+using Compile = ScreenRules::Compile;
+
 /// One string stands for a list of one.
 Words strings_of(const TomlNode& node) {
   Words strings;
@@ -21,10 +23,10 @@ Words strings_of(const TomlNode& node) {
   return strings;
 }
 
-Result<std::vector<LineMatcher>> patterns_of(const TomlNode& node) {
+Result<std::vector<LineMatcher>> patterns_of(const TomlNode& node, Compile compile) {
   std::vector<LineMatcher> patterns;
   for (const auto& pattern : strings_of(node))
-    patterns.push_back(TRY(LineMatcher::regex(pattern)));
+    patterns.push_back(TRY(compile(pattern)));
   return patterns;
 }
 
@@ -36,7 +38,7 @@ Result<> check_is_text(const TomlNode& entry) {
   return {};
 }
 
-Result<> assign(ScreenRules::Program& program, const TomlNode& entry) {
+Result<> assign(ScreenRules::Program& program, const TomlNode& entry, Compile compile) {
   TRY(check_is_text(entry));
   if (entry.key == "viewer" && entry.scalar != "true" && entry.scalar != "false")
     return fail(Code::invalid, "viewer is true or false");
@@ -49,14 +51,14 @@ Result<> assign(ScreenRules::Program& program, const TomlNode& entry) {
   else if (entry.key == "prompts")
     program.prompts = strings_of(entry);
   else if (entry.key == "box")
-    program.box = TRY(LineMatcher::regex(entry.scalar.value_or("")));
+    program.box = TRY(compile(entry.scalar.value_or("")));
   else
     return fail(Code::invalid, "a program has name, commands, viewer, prompts and box, but no '{}'",
                 entry.key);
   return {};
 }
 
-Result<> assign(ScreenRules::Rule& rule, const TomlNode& entry) {
+Result<> assign(ScreenRules::Rule& rule, const TomlNode& entry, Compile compile) {
   TRY(check_is_text(entry));
   const auto text = entry.scalar.value_or("");
   if (entry.key == "name") {
@@ -66,9 +68,9 @@ Result<> assign(ScreenRules::Rule& rule, const TomlNode& entry) {
   } else if (entry.key == "kind") {
     rule.kind = text;
   } else if (entry.key == "match") {
-    rule.match = TRY(patterns_of(entry));
+    rule.match = TRY(patterns_of(entry, compile));
   } else if (entry.key == "unless") {
-    rule.unless = TRY(patterns_of(entry));
+    rule.unless = TRY(patterns_of(entry, compile));
   } else if (entry.key == "state") {
     rule.state = from_name<State>(text).value_or(State::done);
     if (rule.state == State::done)
@@ -85,10 +87,10 @@ Result<> assign(ScreenRules::Rule& rule, const TomlNode& entry) {
   return {};
 }
 
-Result<> assign(ScreenRules::Meaning& meaning, const TomlNode& entry) {
+Result<> assign(ScreenRules::Meaning& meaning, const TomlNode& entry, Compile compile) {
   TRY(check_is_text(entry));
   if (entry.key == "labels") {
-    meaning.labels = TRY(patterns_of(entry));
+    meaning.labels = TRY(patterns_of(entry, compile));
     return {};
   }
   if (entry.key != "name")
@@ -101,14 +103,14 @@ Result<> assign(ScreenRules::Meaning& meaning, const TomlNode& entry) {
 
 template <class Item>
 Result<> read_tables(const TomlNode& array, std::initializer_list<std::string_view> required,
-                     std::vector<Item>& items) {
+                     Compile compile, std::vector<Item>& items) {
   for (const auto& table : array.children) {
     if (!table.key.empty())
       return fail(Code::invalid, "line {}: write [[{}]], with two brackets", array.first_line,
                   array.key);
     auto& item = items.emplace_back();
     for (const auto& entry : table.children)
-      TRY(within(fmt::format("line {}", entry.first_line), assign(item, entry)));
+      TRY(within(fmt::format("line {}", entry.first_line), assign(item, entry, compile)));
     for (const auto key : required)
       if (const auto* entry = table.find(key); entry == nullptr || strings_of(*entry).empty())
         return fail(Code::invalid, "line {}: this {} has no {}", table.first_line, array.key, key);
@@ -118,16 +120,16 @@ Result<> read_tables(const TomlNode& array, std::initializer_list<std::string_vi
 
 } // namespace
 
-Result<> ScreenRules::add(std::string_view toml) {
+Result<> ScreenRules::add(std::string_view toml, Compile compile) {
   for (const auto& array : TRY(parse_toml(toml)).children) {
     if (array.key == "program" && !array.scalar)
-      TRY(read_tables(array, {"name", "commands"}, programs_));
+      TRY(read_tables(array, {"name", "commands"}, compile, programs_));
     else if (array.key == "rule" && !array.scalar)
-      TRY(read_tables(array, {"name", "state", "match"}, rules_));
+      TRY(read_tables(array, {"name", "state", "match"}, compile, rules_));
     else if (array.key == "title" && !array.scalar)
-      TRY(read_tables(array, {"name", "programs", "state", "match"}, titles_));
+      TRY(read_tables(array, {"name", "programs", "state", "match"}, compile, titles_));
     else if (array.key == "meaning" && !array.scalar)
-      TRY(read_tables(array, {"name", "labels"}, meanings_));
+      TRY(read_tables(array, {"name", "labels"}, compile, meanings_));
     else
       return fail(Code::invalid,
                   "line {}: expected [[program]], [[rule]], [[title]] or [[meaning]], not '{}'",
@@ -137,16 +139,19 @@ Result<> ScreenRules::add(std::string_view toml) {
 }
 
 Result<ScreenRules> ScreenRules::parse(std::string_view toml) {
-  // Compiled once; the copies share the compiled patterns.
+  // The copies share their patterns.
   static const auto standard = []() -> Result<ScreenRules> {
     ScreenRules rules;
-    TRY(within("built-in rules", rules.add(built_in)));
+    const auto defer = [](const std::string& pattern) -> Result<LineMatcher> {
+      return LineMatcher::deferred(pattern);
+    };
+    TRY(within("built-in rules", rules.add(built_in, defer)));
     return rules;
   }();
   if (!standard)
     return standard;
   ScreenRules rules;
-  TRY(rules.add(toml));
+  TRY(rules.add(toml, LineMatcher::regex));
   rules.programs_.insert(rules.programs_.end(), standard->programs_.begin(),
                          standard->programs_.end());
   rules.rules_.insert(rules.rules_.end(), standard->rules_.begin(), standard->rules_.end());

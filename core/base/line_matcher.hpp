@@ -7,16 +7,14 @@
 #include <memory>
 #include <optional>
 
-namespace re2 {
-class RE2;
-}
-
 namespace detach {
 
 class LineMatcher {
 public:
   static Result<LineMatcher> literal(const std::string& text);
   static Result<LineMatcher> regex(const std::string& pattern);
+  /// For a pattern of our own. It is compiled at its first use, which most never have.
+  static LineMatcher deferred(std::string pattern);
 
   const std::string& pattern() const;
   bool matches(std::string_view line) const;
@@ -26,9 +24,10 @@ public:
   std::optional<std::string_view> find(std::string_view text) const;
 
 private:
-  explicit LineMatcher(std::shared_ptr<const re2::RE2> regex) : regex_(std::move(regex)) {}
+  class Pattern;
+  explicit LineMatcher(std::shared_ptr<Pattern> pattern) : pattern_(std::move(pattern)) {}
 
-  std::shared_ptr<const re2::RE2> regex_;
+  std::shared_ptr<Pattern> pattern_;
 };
 
 } // namespace detach

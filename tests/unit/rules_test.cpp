@@ -191,6 +191,13 @@ TEST_CASE("Codex's menus are dialogs, and a draft that quotes one is none") {
   }
 }
 
+TEST_CASE("every built-in pattern is valid, though detach compiles it only at its first use") {
+  const auto text = must(os::read_file(DETACH_SOURCE_DIR "/providers/screen_rules.toml"));
+  CHECK(complaint(ScreenRules::parse(text + "\n[[meaning]]\nname = 'no'\nlabels = '('")) ==
+        Containing{"bad pattern"});
+  CHECK(must(ScreenRules::parse(text)).is_agent("claude"));
+}
+
 TEST_CASE("the user's rules come before the built-in ones") {
   const auto rules = must(ScreenRules::parse("\uFEFF[[program]]\r\nname = 'mine'\r\n"
                                              "commands = 'my-agent'\r\n[[rule]]\r\nname = 'r'\r\n"

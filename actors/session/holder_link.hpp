@@ -32,7 +32,9 @@ public:
   /// a holder that crashes loses what it was told and what it had not read.
   template <class Command>
   void declare(const Command& command) {
-    commands_.push_back(standing_[Command::op] = protocol::request_body(command).dump());
+    const auto& line = standing_[Command::op] = protocol::request_body(command).dump();
+    if (established_)
+      commands_.push_back(line);
     pump();
   }
 

@@ -79,11 +79,13 @@ void Session::carry_out(lifecycle::effect::Terminate terminate) {
                                   terminate.parks ? std::optional{facts_.observed.input_at}
                                                   : std::nullopt};
   link_.revive();
-  // The next run must get the mode that the agent is in now, which only a live one shows.
-  if (facts_.agent.process && !terminate.parks)
-    agent_watch_.refresh(in_phase([this, command] { link_.send(command); }));
-  else
+  // Parking can be refused, and so must not be asked for again later.
+  if (terminate.parks)
     link_.send(command);
+  else if (facts_.agent.process) // Only a live agent shows the mode that its next run must get.
+    agent_watch_.refresh(in_phase([this, command] { link_.declare(command); }));
+  else
+    link_.declare(command);
   operations_.front().response.ended_now = true;
   const auto give_up = [this] {
     fire(lifecycle::event::StopFailed{

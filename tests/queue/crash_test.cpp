@@ -142,6 +142,20 @@ TEST_CASE("a holder that crashes before it has read a request for its screen is 
   CHECK(box.outcome() == Words{"one", "two"});
 }
 
+TEST_CASE("a holder that crashes before it has read a stop is told again") {
+  const Sandbox box;
+  box.ok({"spawn", "job", "--", "sleep", "1d"});
+  const int holder = box.holder_pid("job");
+  const auto program = os::find_process(static_cast<int>(box.record("job").number("provider_pid")));
+  REQUIRE(program);
+  // The crash comes when `stop` lets the holder go on.
+  send_signal(holder, SIGSTOP);
+  REQUIRE(eventually([&] { return os::find_process(holder)->is_stopped; }));
+  send_signal(holder, SIGSEGV);
+  box.ok({"stop", "job"});
+  CHECK_FALSE(os::is_alive(program->id));
+}
+
 TEST_CASE("a prompt that a power cut caught on its way can still be taken out") {
   const QueueSandbox box{"codex"};
   box.ok({"queue", "job", "--pause"});

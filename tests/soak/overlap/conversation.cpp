@@ -1,6 +1,24 @@
 #include "tests/soak/overlap/conversation.hpp"
 
+#include "core/store/manifest.hpp"
+
 namespace detach::test {
+namespace {
+
+/// A transcript that a fault has deleted comes back only with its agent. Until then, the turns must
+/// be in the copy that the checkpoint has.
+std::string conversation_text(const Day& day, const Worker& worker) {
+  if (const auto transcript = transcript_of(day, worker); !transcript.empty())
+    return contents(transcript);
+  const auto folder = checkpoint_folder(
+      day.paths().sessions(ProviderName{worker.agent}) / worker.identifier(), worker.conversation);
+  const auto manifest = load_manifest(folder);
+  REQUIRE_MESSAGE((manifest && manifest->transcripts.size() == 1), "the conversation is lost");
+  const auto& copy = manifest->transcripts.front().piece;
+  return contents(folder / copy.name).substr(0, copy.length);
+}
+
+} // namespace
 
 Path transcript_of(const Day& day, const Worker& worker) {
   const auto folder =
@@ -15,7 +33,7 @@ Path transcript_of(const Day& day, const Worker& worker) {
 
 std::vector<RecordedTurn> turns_of(const Day& day, const Worker& worker) {
   std::vector<RecordedTurn> turns;
-  const auto text = contents(transcript_of(day, worker));
+  const auto text = conversation_text(day, worker);
   json::Parser parser;
   for (const auto line : split(text, '\n')) {
     const auto record = parser.parse(line).value_or(json::View{});

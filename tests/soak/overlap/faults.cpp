@@ -32,6 +32,7 @@ bool kill_part(Day& day, Worker& worker, const os::ProcessId& process) {
   if (!strike(process, SIGKILL))
     return false;
   day.expect_end(worker);
+  worker.round.was_killed = true;
   return true;
 }
 

@@ -35,6 +35,7 @@ void answer_pause(Day& day, Worker& worker, const Json& queue) {
   day.note(fmt::format("the queue of {} has paused: {}", worker.name, reason));
   const bool is_explained = (reason.contains("interrupted") && worker.round.was_stopped) ||
                             (reason.contains("is not known") && worker.round.had_old_holder) ||
+                            (reason.contains("exited at once") && worker.round.was_killed) ||
                             reason.contains("continued 4 times") ||
                             // An `ask` that failed, or that came between.
                             reason.contains("turn failed");

@@ -45,6 +45,7 @@ struct Worker {
     /// It was killed, parked or stopped.
     bool may_have_ended = false;
     bool was_stopped = false;
+    bool was_killed = false;
     bool was_prompted = false;
     bool had_command_typed = false;
     /// Its holder was of release 0.1.0, which does not tell a prompt from other keys.

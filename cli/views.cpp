@@ -193,8 +193,6 @@ std::string outsider_table(const std::vector<ScanRecord>& agents, const ViewStyl
        {"PID", "PROVIDER", "STATE", "CONVERSATION", "TERMINAL", "TTY", "FOLDER", "FLAGS"})
     rows.front().push_back({heading, std::string{faint}});
   for (const auto& agent : agents) {
-    Words flags;
-    std::ranges::transform(agent.flags, std::back_inserter(flags), shell_quote);
     rows.push_back({{std::to_string(agent.pid)},
                     {std::string{name_of(agent.provider)}},
                     state_cell(record_of(agent)),
@@ -202,7 +200,7 @@ std::string outsider_table(const std::vector<ScanRecord>& agents, const ViewStyl
                     {agent.terminal.value_or("") + (agent.workspace ? ':' + *agent.workspace : "")},
                     {agent.tty.lexically_relative("/dev")},
                     {home_relative(agent.cwd, style.home)},
-                    {join(flags, " "), std::string{faint}}});
+                    {shell_words(agent.flags), std::string{faint}}});
   }
   return render(std::move(rows), style);
 }

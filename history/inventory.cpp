@@ -48,10 +48,6 @@ bool is_fuller(const Copy& one, const Copy& other) {
 
 } // namespace
 
-bool is_below(const Path& folder, const Path& top) {
-  return std::ranges::mismatch(top, folder).in1 == top.end();
-}
-
 Time Outline::note(const Entry& entry) {
   if (entry.kind == SaidKind::title)
     title = cut_to_bytes(entry.text, title_bytes);
@@ -145,7 +141,7 @@ void Inventory::add_checkpoint(const Path& folder, const Manifest& manifest, con
   // Most copies are of a file that its agent still has, unchanged, and so would never be chosen.
   const auto is_spare = [&](const FileCopy& file) {
     const auto original = live.find(fmt::format("{}/{}", home.native(), file.path.native()));
-    return original != live.end() && file.agreed_at != 0 && original->second == file.agreed_at;
+    return original != live.end() && file.agrees_with(original->second);
   };
   for (const auto* files : {&manifest.transcripts, &manifest.large_files})
     for (const auto& file : *files)

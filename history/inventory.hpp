@@ -120,7 +120,4 @@ private:
   std::map<Home, std::map<std::string, std::string>> titles_;
 };
 
-/// Whether `folder` is `top`, or lies in it.
-bool is_below(const Path& folder, const Path& top);
-
 } // namespace detach::history

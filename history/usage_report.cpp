@@ -39,19 +39,12 @@ struct Tally {
   }
 };
 
-std::string local_day(Time time) {
-  const std::time_t seconds = time.time_since_epoch() / 1s;
-  std::tm parts{};
-  localtime_r(&seconds, &parts);
-  return fmt::format("{:04}-{:02}-{:02}", parts.tm_year + 1900, parts.tm_mon + 1, parts.tm_mday);
-}
-
 std::string row_key(UsageBy by, const UsedBy& used, const Usage& usage) {
   if (by == UsageBy::session)
     return used.conversation.session_name.value_or(used.conversation.agent_session_id);
   if (by == UsageBy::project)
     return used.project;
-  return by == UsageBy::model ? usage.model : local_day(usage.at);
+  return by == UsageBy::model ? usage.model : format_local(usage.at, "%F");
 }
 
 UsageRow named_row(UsageBy by, const std::string& key, const UsedBy& used) {

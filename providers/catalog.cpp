@@ -44,10 +44,8 @@ const CatalogEntry* find_agent(std::string_view name) {
 
 std::optional<std::string> as_conversation_id(std::string_view text) {
   std::string id{text};
-  if (is_uuid(id)) {
-    std::ranges::transform(id, id.begin(), [](unsigned char byte) { return std::tolower(byte); });
-    return id;
-  }
+  if (is_uuid(id))
+    return in_lower_case(id);
   const auto fits = [](unsigned char byte, unsigned char form) {
     return form == '*' ? std::isalnum(byte) != 0 : byte == form;
   };

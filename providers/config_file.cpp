@@ -5,12 +5,10 @@
 namespace detach {
 
 Result<std::string> read_config_file(const Path& file) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   // In some projects, the name of the config folder is taken by a file.
   if (!os::exists(file) && !os::is_folder(file.parent_path()))
     return std::string{};
-  auto text = TRY(os::read_file_if_present(file));
-  return text.starts_with(byte_order_mark) ? text.substr(byte_order_mark.size()) : text;
+  return std::string{without_byte_order_mark(TRY(os::read_file_if_present(file)))};
 }
 
 Path main_checkout_of(const Path& project) {

@@ -67,6 +67,18 @@ bool Arguments::has(std::string_view name) const {
   return std::ranges::find(flags, name, &Flag::name) != flags.end();
 }
 
+bool Arguments::has_any(std::string_view names) const {
+  return std::ranges::any_of(flags, [&](const Flag& flag) { return is_listed(names, flag.name); });
+}
+
+void Arguments::drop(std::string_view names) {
+  std::erase_if(flags, [&](const Flag& flag) { return is_listed(names, flag.name); });
+}
+
+void Arguments::add(const std::string& name, const std::string& value) {
+  flags.push_back({name, {name, value}, {value}});
+}
+
 std::optional<std::string> Arguments::value(std::string_view name) const {
   const auto last = std::ranges::find(flags.rbegin(), flags.rend(), name, &Flag::name);
   return last == flags.rend() || last->values.empty() ? std::nullopt

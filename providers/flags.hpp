@@ -30,6 +30,10 @@ struct Arguments {
   bool escaped = false;
 
   bool has(std::string_view name) const;
+  /// `names` are separated by spaces.
+  bool has_any(std::string_view names) const;
+  void drop(std::string_view names);
+  void add(const std::string& name, const std::string& value);
   /// The first value of the last flag of that name.
   std::optional<std::string> value(std::string_view name) const;
   /// The words of the flags, as typed.

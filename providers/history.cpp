@@ -4,7 +4,6 @@
 #include "core/store/stored_file.hpp"
 #include "providers/transcript.hpp"
 
-#include <dirent.h>
 #include <fcntl.h>
 
 namespace detach::history {
@@ -23,9 +22,8 @@ void add_values(json::View value, std::string& lines) {
 /// call.
 void add_transcripts(const std::string& folder, const std::string& relative, int depth,
                      std::vector<Source>& sources) {
-  const std::unique_ptr<DIR, int (*)(DIR*)> listing{opendir(folder.c_str()), closedir};
-  while (const auto* entry = listing ? readdir(listing.get()) : nullptr) {
-    std::string_view name = entry->d_name;
+  for (const auto& entry : os::entries_of(folder)) {
+    std::string_view name = entry.name;
     const bool is_packed = name.ends_with(compressed_suffix);
     name.remove_suffix(is_packed ? compressed_suffix.size() : 0);
     const auto below = [&](const std::string& parent) {
@@ -34,7 +32,7 @@ void add_transcripts(const std::string& folder, const std::string& relative, int
     if (name.ends_with(".jsonl")) {
       if (!is_packed || !os::exists(below(folder)))
         sources.push_back({below(relative), below(folder)});
-    } else if (depth > 0 && entry->d_type != DT_REG && name != "." && name != "..") {
+    } else if (depth > 0 && !entry.is_regular_file) {
       add_transcripts(below(folder), below(relative), depth - 1, sources);
     }
   }
@@ -51,10 +49,8 @@ Result<> Reader::read(const Source& source, Cursor& cursor, Sink& sink) const {
     if (cursor.offset + line.size() > end)
       return false;
     cursor.offset += line.size();
-    if (line.starts_with("\uFEFF"))
-      line.remove_prefix(std::string_view{"\uFEFF"}.size());
     // A crash leaves a torn line, and the agent then writes on after it.
-    if (const auto record = parser.parse(line))
+    if (const auto record = parser.parse(without_byte_order_mark(line)))
       read_record(*record, cursor, sink);
     return !sink.has_enough();
   };

@@ -1,24 +1,13 @@
 #include "providers/managed_preferences.hpp"
 
+#include "core/platform/process.hpp"
 #include "core/platform/spawn.hpp"
 #include "core/platform/system.hpp"
-
-#include <pwd.h>
-#include <unistd.h>
 
 namespace detach {
 namespace {
 
 constexpr Duration plutil_time = 10s;
-
-/// Not $USER, which a caller may have cleared.
-std::string account_name() {
-  passwd entry{};
-  passwd* found = nullptr;
-  std::array<char, 4096> strings{};
-  getpwuid_r(getuid(), &entry, strings.data(), strings.size(), &found);
-  return found != nullptr ? found->pw_name : "";
-}
 
 /// The files are usually binary.
 Result<std::string> plist_as_json(const Path& file, const Environment& environment) {
@@ -45,7 +34,7 @@ std::vector<ManagedPreferences> read_managed_preferences(std::string_view domain
   std::vector<ManagedPreferences> found;
   if (root.empty())
     return found;
-  for (const auto& folder : {root, root / account_name()})
+  for (const auto& folder : {root, root / os::account_name()})
     if (const auto file = folder / fmt::format("{}.plist", domain); may_exist(file))
       found.push_back({file, plist_as_json(file, environment)});
   return found;

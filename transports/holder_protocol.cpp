@@ -1,6 +1,15 @@
 #include "transports/holder_protocol.hpp"
 
+#include "core/protocol/envelope.hpp"
+
 namespace detach::holder {
+
+Result<Launch> recall_launch(int holder, Duration patience) {
+  TRY(os::write_all(holder, protocol::request_body(Recall{}).dump() + '\n'));
+  const auto reply = TRY(os::read_all(holder, limits::message_bytes, after(patience)));
+  json::Parser parser;
+  return json::decode<Launch>(TRY(parser.parse(reply))["ok"]);
+}
 
 Result<> check_submitted(const Submitted& submitted, std::string_view session_name) {
   if (submitted.outcome != Submission::blocked && submitted.outcome != Submission::withheld)

@@ -75,8 +75,6 @@ struct Observation {
   Words viewed_from;
   /// Styled text, one string a row.
   Words screen;
-  int cursor_row = 0;
-  int cursor_column = 0;
   bool bracketed_paste = false;
   std::string title;
   /// The payload of the program's last OSC 7501.
@@ -109,8 +107,6 @@ struct Observation {
     field("clients", self.clients);
     field("viewed_from", self.viewed_from);
     field("screen", self.screen);
-    field("cursor_row", self.cursor_row);
-    field("cursor_column", self.cursor_column);
     field("bracketed_paste", self.bracketed_paste);
     field("title", self.title);
     field("status", self.status);
@@ -279,6 +275,8 @@ struct Recall {
   static constexpr std::string_view op = "recall";
   static void fields(auto&, auto&&) {}
 };
+/// Makes that request on a new connection to a holder.
+Result<Launch> recall_launch(int holder, Duration patience);
 
 /// Under tmux, the holder does not see for itself who is attached.
 struct Viewed {

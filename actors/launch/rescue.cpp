@@ -4,7 +4,6 @@
 #include "core/git/project.hpp"
 #include "core/session/names.hpp"
 #include "core/store/outside.hpp"
-#include "providers/conversation_store.hpp"
 #include "providers/outside/command_line.hpp"
 #include "providers/saved_environment.hpp"
 

@@ -5,7 +5,6 @@
 #include "actors/launch/setup.hpp"
 #include "core/base/encoding.hpp"
 #include "core/git/project.hpp"
-#include "core/session/names.hpp"
 #include "core/store/sessions.hpp"
 #include "providers/agent.hpp"
 #include "providers/catalog.hpp"
@@ -41,11 +40,9 @@ Result<std::optional<std::string>> prepare_conversation(const Paths& paths, cons
 
 /// What a restored shell shows below its old output.
 std::string shell_banner(const Meta& meta) {
-  Words command;
-  std::ranges::transform(meta.arguments, std::back_inserter(command), shell_quote);
   std::string banner = "restored by detach";
-  if (!command.empty())
-    banner += "; not run again: " + join(command, " ");
+  if (!meta.arguments.empty())
+    banner += "; not run again: " + shell_words(meta.arguments);
   if (meta.conversation)
     banner += "; for its conversation: detach resume " + meta.conversation->id;
   return printable(banner);
@@ -106,11 +103,8 @@ Result<Path> moved_folder(const Path& gone, const std::optional<Path>& callers_f
   const auto typed_in = std::filesystem::canonical(callers_folder.value_or(""), error);
   auto project = error ? Path{} : project_root(typed_in);
   // An agent may write all over its folder, so one that holds other projects is never taken.
-  const auto holds = [&](const Path& other) {
-    return std::ranges::mismatch(project, other).in1 == project.end();
-  };
   const auto home = std::filesystem::weakly_canonical(environment.get("HOME").value_or("/"), error);
-  if (holds(gone) || holds(home))
+  if (is_below(gone, project) || is_below(home, project))
     return fail(Code::not_found,
                 "its folder {} is gone; put it back, or resume it from the project's new folder",
                 gone.native());

@@ -7,15 +7,8 @@ namespace {
 
 constexpr std::size_t longest_answer = 16 * limits::kib;
 
-std::string in_lower_case(std::string_view text) {
-  std::string lower{trim(text)};
-  for (char& byte : lower)
-    byte = static_cast<char>(std::tolower(static_cast<unsigned char>(byte)));
-  return lower;
-}
-
 std::string spelled_out(std::string_view word) {
-  const auto lower = in_lower_case(word);
+  const auto lower = in_lower_case(trim(word));
   if (lower == "y")
     return "yes";
   return lower == "n" ? "no" : lower;
@@ -32,7 +25,7 @@ std::string list_choices(const Question& question) {
 std::set<std::size_t> choices_named(const std::string& word, const Words& labels) {
   std::set<std::size_t> named;
   for (std::size_t index = 0; index < labels.size(); ++index) {
-    const auto label = in_lower_case(labels[index]);
+    const auto label = in_lower_case(trim(labels[index]));
     const auto number = std::to_string(index + 1);
     if (word == number + '.')
       return {index};

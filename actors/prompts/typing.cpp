@@ -80,11 +80,8 @@ Result<std::optional<holder::Submitted>> Typing::receive() {
   TRY(channel_.receive());
   json::Parser parser;
   while (const auto line = TRY(channel_.next_line())) {
-    const auto message = TRY(parser.parse(*line));
-    if (message["ok"].is_object())
-      return TRY(json::decode<holder::Submitted>(message["ok"]));
-    if (message["error"].is_object())
-      return Failure{TRY(json::decode<Error>(message["error"]))};
+    if (const auto body = TRY(protocol::outcome_in(TRY(parser.parse(*line)))))
+      return TRY(json::decode<holder::Submitted>(*body));
     await_word();
     ports_.progress();
   }

@@ -69,10 +69,7 @@ Result<StoredSession> recall_session(const Paths& paths, const ProviderName& pro
                                      const std::string& identifier) {
   auto stored = load_session(paths, provider, identifier);
   const auto holder = TRY(os::connect_to(paths.holder_socket(identifier)));
-  TRY(os::write_all(holder.get(), protocol::request_body(holder::Recall{}).dump() + '\n'));
-  json::Parser parser;
-  const auto answer = TRY(os::read_all(holder.get(), limits::message_bytes, after(recall_time)));
-  const auto launch = TRY(json::decode<holder::Launch>(TRY(parser.parse(answer))["ok"]));
+  const auto launch = TRY(holder::recall_launch(holder.get(), recall_time));
   if (launch.session_name != identifier || launch.arguments.empty())
     return fail(Code::refused, "its holder answers for another session");
   if (!stored.run)

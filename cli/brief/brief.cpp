@@ -17,9 +17,7 @@ std::optional<Time> last_time_of_day(std::string_view text, Time now) {
     return std::nullopt;
   // By the calendar, since a night need not be a day's length from the one before.
   const auto on_day = [&](int days_back) {
-    const std::time_t seconds = now.time_since_epoch() / 1s;
-    std::tm local{};
-    localtime_r(&seconds, &local);
+    auto local = local_parts(now);
     local.tm_mday -= days_back;
     local.tm_hour = static_cast<int>(*hour);
     local.tm_min = static_cast<int>(*minute);

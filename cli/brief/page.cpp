@@ -33,10 +33,6 @@ std::string length_words(Duration length) {
   return format_duration(length) + ' ' + format_duration(length % 1h);
 }
 
-std::string several(int count, std::string_view thing) {
-  return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
-}
-
 /// As one line, without runs of blanks.
 std::string flattened(std::string text) {
   char* const start = text.data();

@@ -12,11 +12,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string as_typed(Words command) {
-  std::ranges::transform(command, command.begin(), shell_quote);
-  return join(command, " ");
-}
-
 std::string content_of(const Path& file) {
   return os::read_file(file).value_or("");
 }
@@ -80,7 +75,7 @@ bool Change::is_in_place() const {
 
 std::string Change::describe() const {
   if (kind == Kind::command)
-    return fmt::format("  run {}\n", as_typed(command));
+    return fmt::format("  run {}\n", shell_words(command));
   if (kind == Kind::link)
     return fmt::format("  link {} to {}\n", path.native(), text);
   if (kind == Kind::folder)
@@ -113,7 +108,7 @@ Result<> Change::make(const Environment& environment) const {
 Result<std::optional<std::string>> Change::take_back(const Environment& environment) const {
   if (!undo.empty()) {
     TRY(output_of(undo, environment));
-    return "Ran " + as_typed(undo);
+    return "Ran " + shell_words(undo);
   }
   if (kind == Kind::unit ? !is_own_unit(path) : !is_in_place())
     return std::nullopt;

@@ -12,21 +12,14 @@ Path hosts_file(const Paths& paths) {
 }
 
 Result<Words> read_lines(const Paths& paths) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  auto text = TRY(os::read_file_if_present(hosts_file(paths)));
-  if (text.starts_with(byte_order_mark))
-    text.erase(0, byte_order_mark.size());
-  const auto lines = split(text, '\n');
+  const auto text = TRY(os::read_file_if_present(hosts_file(paths)));
+  const auto lines = split(without_byte_order_mark(text), '\n');
   return Words{lines.begin(), lines.end()};
 }
 
 Result<> write_lines(const Paths& paths, const Words& lines) {
   TRY(os::make_folders(paths.config_root));
-  std::error_code error;
-  // It may be a link into the user's dotfiles.
-  const auto target = weakly_canonical(hosts_file(paths), error);
-  return os::replace_file(error ? hosts_file(paths) : target,
-                          lines.empty() ? "" : join(lines, "\n") + '\n');
+  return os::replace_linked_file(hosts_file(paths), lines.empty() ? "" : join(lines, "\n") + '\n');
 }
 
 std::string_view host_in(std::string_view line) {

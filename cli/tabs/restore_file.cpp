@@ -62,11 +62,8 @@ Result<Outsider> outsider_in(json::View item) {
 } // namespace
 
 Result<std::vector<Result<Outsider>>> parse_restore_file(std::string_view text) {
-  if (constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-      text.starts_with(byte_order_mark))
-    text.remove_prefix(byte_order_mark.size());
   json::Parser parser;
-  const auto document = TRY(parser.parse(text));
+  const auto document = TRY(parser.parse(without_byte_order_mark(text)));
   if (const auto version = document["version"]; !version.is_null() && version.integer() != 1)
     return fail(Code::incompatible, "it has version {:.20}, and only 1 is known", version.dump());
   const auto list = document.is_array() ? document : document["sessions"];

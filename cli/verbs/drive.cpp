@@ -71,13 +71,9 @@ Result<> deliver(Context& context, const protocol::Selector& session,
     if (!connection.receive())
       break;
     json::Parser parser;
-    while (const auto line = TRY(connection.next_line())) {
-      const auto message = TRY(parser.parse(*line));
-      if (message["error"].is_object())
-        return Failure{TRY(json::decode<Error>(message["error"]))};
-      if (message["ok"].is_object())
+    while (const auto line = TRY(connection.next_line()))
+      if (TRY(protocol::outcome_in(TRY(parser.parse(*line)))))
         return {};
-    }
   }
   return Failure{reply.error()};
 }

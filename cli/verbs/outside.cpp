@@ -5,7 +5,6 @@
 #include "cli/views.hpp"
 #include "core/protocol/attach/attachment.hpp"
 #include "core/protocol/outside_requests.hpp"
-#include "core/store/config.hpp"
 #include "providers/catalog.hpp"
 
 #include <algorithm>
@@ -56,9 +55,9 @@ Result<> show_watch(Context& context) {
                           .dump());
   if (!is_on)
     return print_line("Watch is off");
-  TRY(print_line(printable(fmt::format("Watch is on{}: {} agent{} outside detach",
-                                       terminals.empty() ? "" : " in " + terminals, agents.size(),
-                                       agents.size() == 1 ? "" : "s"))));
+  TRY(print_line(printable(fmt::format("Watch is on{}: {} outside detach",
+                                       terminals.empty() ? "" : " in " + terminals,
+                                       several(agents.size(), "agent")))));
   return agents.empty() ? Result<>{} : print_table(context, agents);
 }
 

@@ -97,10 +97,10 @@ Result<> cleanup(Context& context) {
   }
 
   const bool is_empty = plan.sessions.empty() && plan.discarded.empty();
-  auto amount = fmt::format("{} session{} ({})", plan.sessions.size(),
-                            plan.sessions.size() == 1 ? "" : "s", human_size(plan.allocated_bytes));
-  if (const auto count = plan.discarded.size(); count > 0)
-    amount += fmt::format(" and the work of {} discarded task{}", count, count == 1 ? "" : "s");
+  auto amount = fmt::format("{} ({})", several(plan.sessions.size(), "session"),
+                            human_size(plan.allocated_bytes));
+  if (!plan.discarded.empty())
+    amount += " and the work of " + several(plan.discarded.size(), "discarded task");
   // It names what was shown, so that nothing that has ended since goes with it.
   if (!dry_run && !is_empty) {
     TRY(confirm(context, fmt::format("Delete {}?", amount)));

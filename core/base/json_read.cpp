@@ -100,7 +100,8 @@ Members::Members(View object) : members_(members_of(object)) {}
 
 const View* Members::find(std::string_view key) const {
   for (const auto& [name, value] : members_)
-    if (name == key)
+    // Many names have the same length, and one byte spares most of them a call of memcmp.
+    if (name.size() == key.size() && (key.empty() || name.back() == key.back()) && name == key)
       return &value;
   return nullptr;
 }

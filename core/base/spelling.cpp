@@ -15,14 +15,6 @@ constexpr std::size_t shortest_beginning = 3;
 /// From this length on, a word is still recognised after two slips.
 constexpr std::size_t long_word = 6;
 
-std::string in_lower_case(std::string_view word) {
-  std::string lower{word};
-  for (char& byte : lower)
-    if (byte >= 'A' && byte <= 'Z')
-      byte += 'a' - 'A';
-  return lower;
-}
-
 /// How many bytes must be added, dropped, changed or swapped with their neighbour.
 std::size_t count_slips(std::string_view typed, std::string_view meant) {
   std::vector<std::size_t> earlier(meant.size() + 1);

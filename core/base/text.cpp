@@ -120,6 +120,23 @@ std::string_view last_lines(std::string_view text, std::size_t count) {
   return text.substr(start);
 }
 
+std::string in_lower_case(std::string_view text) {
+  std::string lower{text};
+  for (char& byte : lower)
+    if (byte >= 'A' && byte <= 'Z')
+      byte += 'a' - 'A';
+  return lower;
+}
+
+std::string_view without_byte_order_mark(std::string_view text) {
+  constexpr std::string_view mark = "\uFEFF";
+  return text.substr(text.starts_with(mark) ? mark.size() : 0);
+}
+
+std::string several(std::size_t count, std::string_view thing) {
+  return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
+}
+
 bool is_utf8(std::string_view text) {
   while (true) {
     text.remove_prefix(plain_length(text));
@@ -168,8 +185,8 @@ std::string_view cut_to_bytes(std::string_view text, std::size_t bytes) {
 }
 
 int display_width(std::string_view text) {
-  int width = 0;
-  while (!text.empty())
+  auto width = static_cast<int>(plain_length(text));
+  for (text.remove_prefix(width); !text.empty();)
     width += width_of(take_character(text));
   return width;
 }
@@ -252,6 +269,11 @@ std::string shell_quote(std::string_view word) {
   for (const char byte : word)
     quoted += byte == '\'' ? R"('\'')" : std::string{byte};
   return quoted + "'";
+}
+
+std::string shell_words(Words words) {
+  std::ranges::transform(words, words.begin(), shell_quote);
+  return join(words, " ");
 }
 
 } // namespace detach

@@ -19,6 +19,12 @@ std::string_view trim(std::string_view text);
 /// The last `count` lines.
 std::string_view last_lines(std::string_view text, std::size_t count);
 
+/// With A to Z alone changed, whatever the locale.
+std::string in_lower_case(std::string_view text);
+std::string_view without_byte_order_mark(std::string_view text);
+/// "1 file", "2 files".
+std::string several(std::size_t count, std::string_view thing);
+
 /// The whole of `text` as a number.
 template <class Number>
 std::optional<Number> parse_number(std::string_view text) {
@@ -54,5 +60,6 @@ std::string strip_styles(std::string_view styled);
 std::string escape_markup(std::string_view text);
 /// `word` as it would be typed in a POSIX shell, for the commands that messages suggest.
 std::string shell_quote(std::string_view word);
+std::string shell_words(Words words);
 
 } // namespace detach

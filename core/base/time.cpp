@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <charconv>
 #include <climits>
-#include <ctime>
 
 namespace detach {
 namespace {
@@ -15,13 +14,6 @@ struct Unit {
 
 constexpr std::array units{Unit{"d", 24h}, Unit{"h", 1h},   Unit{"m", 1min},
                            Unit{"s", 1s},  Unit{"ms", 1ms}, Unit{"", 1ms}};
-
-std::tm local_parts(Time time) {
-  const std::time_t seconds = time.time_since_epoch() / 1s;
-  std::tm parts{};
-  localtime_r(&seconds, &parts);
-  return parts;
-}
 
 } // namespace
 
@@ -49,13 +41,26 @@ std::optional<Time> parse_time(std::string_view text) {
   return Time{std::chrono::seconds{timegm(&parts)} + std::chrono::round<Duration>(within_second)};
 }
 
-std::string format_local_time(Time time) {
+Time time_of_seconds(std::int64_t since_1970) {
+  return Time{std::chrono::seconds{static_cast<std::uint32_t>(since_1970)}};
+}
+
+std::tm local_parts(Time time) {
+  const std::time_t seconds = time.time_since_epoch() / 1s;
+  std::tm parts{};
+  localtime_r(&seconds, &parts);
+  return parts;
+}
+
+std::string format_local(Time time, const char* format) {
   const auto parts = local_parts(time);
-  const auto today = local_parts(now());
-  const bool is_today = parts.tm_year == today.tm_year && parts.tm_yday == today.tm_yday;
-  std::array<char, 32> text{};
-  return {text.data(), is_today ? std::strftime(text.data(), text.size(), "%R", &parts)
-                                : std::strftime(text.data(), text.size(), "%F %R", &parts)};
+  std::array<char, 64> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), format, &parts)};
+}
+
+std::string format_local_time(Time time) {
+  const bool is_today = format_local(time, "%F") == format_local(now(), "%F");
+  return format_local(time, is_today ? "%R" : "%F %R");
 }
 
 Result<Time> parse_coming_time(std::string_view text, Time now) {

@@ -4,6 +4,7 @@
 #include "core/base/result.hpp"
 
 #include <chrono>
+#include <ctime>
 #include <optional>
 
 namespace detach {
@@ -20,6 +21,11 @@ inline constexpr Duration longest_duration = std::chrono::days{3650};
 Time now();
 /// "2026-12-25T16:24:32Z"
 std::string format_time(Time time);
+/// From an agent's record. Only 32 bits count, so that no sum with it can overflow.
+Time time_of_seconds(std::int64_t since_1970);
+std::tm local_parts(Time time);
+/// In local time, by a format of strftime(3).
+std::string format_local(Time time, const char* format);
 /// For a person: "03:00", with the day before it unless that is today.
 std::string format_local_time(Time time);
 /// Reads the first form, with or without milliseconds.

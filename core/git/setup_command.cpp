@@ -11,10 +11,6 @@ constexpr auto project_file = ".detach.toml";
 /// Short enough to be read before it is approved.
 constexpr std::size_t setup_bytes = 4 * limits::kib;
 
-bool lies_in(const Path& file, const Path& folder) {
-  return std::ranges::mismatch(folder, file).in1 == folder.end();
-}
-
 Result<std::optional<SetupCommand>> setup_in_config(const Git& git) {
   constexpr std::string_view file_label = "file:";
   const auto answer = git.run({"config", "-z", "--show-origin", "detach.setup"}).value_or("");
@@ -27,7 +23,8 @@ Result<std::optional<SetupCommand>> setup_in_config(const Git& git) {
     const Path own = TRY(git.line({"rev-parse", "--path-format=absolute", "--git-common-dir"}));
     std::error_code ignored;
     command.source = weakly_canonical(git.folder() / parts[0].substr(file_label.size()), ignored);
-    command.is_repositorys = lies_in(command.source, git.folder()) && !lies_in(command.source, own);
+    command.is_repositorys =
+        is_below(command.source, git.folder()) && !is_below(command.source, own);
   }
   return command;
 }

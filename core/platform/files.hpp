@@ -8,8 +8,13 @@
 #include <vector>
 
 namespace detach {
+
 using Path = std::filesystem::path;
-}
+
+/// By their names alone. A folder is below itself.
+bool is_below(const Path& path, const Path& top);
+
+} // namespace detach
 
 namespace detach::os {
 
@@ -31,6 +36,8 @@ enum class Durability : std::uint8_t {
 Result<> replace_file(const Path& path, std::string_view content,
                       Durability durability = Durability::synced,
                       std::size_t limit = limits::small_file_bytes);
+/// For a file of the user's, which may be a link into their dotfiles. The link stays one.
+Result<> replace_linked_file(const Path& path, std::string_view content);
 Result<> sync_file(int fd);
 Result<> sync_folder(const Path& folder);
 /// Syncs every file on the file system that holds `folder`.
@@ -42,6 +49,13 @@ Result<> move_file(const Path& from, const Path& to);
 Result<> make_folders(const Path& folder);
 /// Like `make_folders`, and refuses a folder that belongs to someone else.
 Result<> claim_private_folder(const Path& folder);
+struct FolderEntry {
+  std::string name;
+  /// False also where the file system does not tell.
+  bool is_regular_file = false;
+};
+/// In no order; none if it cannot be read. For thousands, since a `Path` is slow to make.
+std::vector<FolderEntry> entries_of(const std::string& folder);
 /// The entries of `folder` in name order; none if it cannot be read.
 std::vector<Path> list_folder(const Path& folder);
 /// Follows no link.

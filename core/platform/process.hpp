@@ -82,5 +82,7 @@ bool runs_program(int pid, const Path& program);
 Path sibling_program(std::string_view name);
 const std::string& machine_id();
 const std::string& host_name();
+/// Not $USER, which a caller may have cleared. Empty if the account has none.
+std::string account_name();
 
 } // namespace detach::os

@@ -81,10 +81,8 @@ Result<json::View> Client::exchange(const std::string& request, const CallOption
 Result<json::View> Client::await_outcome(const CallOptions& options, bool& may_repeat) {
   while (true) {
     const auto message = TRY(parser_.parse(TRY(read_line(options.patience))));
-    if (const auto ok = message["ok"]; !ok.is_null())
-      return ok;
-    if (const auto error = message["error"]; !error.is_null())
-      return Failure{TRY(json::decode<Error>(error))};
+    if (const auto body = TRY(protocol::outcome_in(message)))
+      return *body;
     if (const auto item = message["item"]; !item.is_null() && options.on_item) {
       may_repeat = false;
       TRY(options.on_item(item));

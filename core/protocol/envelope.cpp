@@ -24,4 +24,12 @@ std::string error_line(const Error& error) {
   return wrap("error", json::encode(error));
 }
 
+Result<std::optional<json::View>> outcome_in(json::View line) {
+  if (const auto body = line["ok"]; !body.is_null())
+    return body;
+  if (const auto error = line["error"]; !error.is_null())
+    return Failure{TRY(json::decode<Error>(error))};
+  return std::nullopt;
+}
+
 } // namespace detach::protocol

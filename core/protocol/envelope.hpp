@@ -56,4 +56,7 @@ inline std::string error_line(const Failure& failure) {
   return error_line(failure.error());
 }
 
+/// The body of an `ok` line, or the error of an `error` line. Nothing for any other.
+Result<std::optional<json::View>> outcome_in(json::View line);
+
 } // namespace detach::protocol

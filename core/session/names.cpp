@@ -38,8 +38,7 @@ std::string prefix_of(const ProviderName& provider) {
 
 /// Ignores case: an identifier names a folder, and on many file systems "Job" and "job" are one.
 bool begins_alike(std::string_view identifier, std::string_view start) {
-  const auto lower = [](unsigned char byte) { return std::tolower(byte); };
-  return std::ranges::equal(identifier.substr(0, start.size()), start, {}, lower, lower);
+  return in_lower_case(identifier.substr(0, start.size())) == in_lower_case(start);
 }
 
 std::uint64_t parse_hex(std::string_view digits) {

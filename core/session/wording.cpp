@@ -92,11 +92,7 @@ std::string queue_words(const Record& record) {
 }
 
 std::string day_and_time(Time time) {
-  const std::time_t seconds = time.time_since_epoch() / 1s;
-  std::tm parts{};
-  localtime_r(&seconds, &parts);
-  std::array<char, 32> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), "%a %H:%M", &parts)};
+  return format_local(time, "%a %H:%M");
 }
 
 std::string context_words(const Record& record) {

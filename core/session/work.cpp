@@ -47,8 +47,7 @@ std::map<std::string, Words> find_overlaps(const Directory& directory) {
 std::string changes_words(const WorkChanges& changes) {
   if (changes.files == 0)
     return "none";
-  return fmt::format("{} file{} +{} -{}", changes.files, changes.files == 1 ? "" : "s",
-                     changes.added, changes.removed);
+  return fmt::format("{} +{} -{}", several(changes.files, "file"), changes.added, changes.removed);
 }
 
 std::string overlap_words(const Record& record) {

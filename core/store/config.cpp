@@ -142,10 +142,7 @@ Result<> save_setting(const Path& file, std::string_view key, std::string_view v
   const auto edited =
       TRY(within(file.native(), with_setting(TRY(os::read_file_if_present(file)), key, value)));
   TRY(os::make_folders(file.parent_path()));
-  // Dotfile managers link the file, and replacing the link would cut it loose.
-  std::error_code error;
-  const auto target = std::filesystem::weakly_canonical(file, error);
-  return os::replace_file(error ? file : target, edited);
+  return os::replace_linked_file(file, edited);
 }
 
 } // namespace detach

@@ -15,7 +15,7 @@ namespace {
 
 bool agent_has(const Path& folder, const Manifest& manifest, const FileCopy& copy) {
   const auto live = stored_form(manifest.home / copy.path);
-  return (copy.agreed_at != 0 && os::change_stamp(live) == copy.agreed_at) ||
+  return copy.agrees_with(os::change_stamp(live)) ||
          begin_alike(live, folder / copy.piece.name, copy.piece.length);
 }
 

@@ -37,6 +37,9 @@ struct FileCopy {
   /// A transcript's `change_stamp` at that time.
   std::int64_t agreed_at = 0;
 
+  /// Whether a source that has this `change_stamp` is known to be as it was then.
+  bool agrees_with(std::int64_t stamp) const { return agreed_at != 0 && agreed_at == stamp; }
+
   bool operator==(const FileCopy&) const = default;
   static void fields(auto& self, auto&& field) {
     field("path", self.path);

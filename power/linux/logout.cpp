@@ -1,13 +1,13 @@
 #include "power/logout.hpp"
 
 #include "core/base/encoding.hpp"
+#include "core/platform/process.hpp"
 #include "power/linux/login.hpp"
 #include "power/linux/logind.hpp"
 
 #include <algorithm>
 
 #include <poll.h>
-#include <pwd.h>
 #include <unistd.h>
 
 namespace detach::power {
@@ -41,14 +41,10 @@ Result<Login> ask_logind(int pid) {
   else if (!from_cgroup(&Libsystemd::pid_get_user_unit, pid).empty())
     login.owner = CgroupOwner::user_manager;
 
-  passwd entry{};
-  passwd* found = nullptr;
-  std::array<char, 4096> strings{};
-  getpwuid_r(getuid(), &entry, strings.data(), strings.size(), &found);
-  login.logout_kills = logout_kills(found != nullptr ? found->pw_name : "",
-                                    TRY(bus.flag(logind::manager, "KillUserProcesses")),
-                                    TRY(bus.words(logind::manager, "KillOnlyUsers")),
-                                    TRY(bus.words(logind::manager, "KillExcludeUsers")));
+  login.logout_kills =
+      logout_kills(os::account_name(), TRY(bus.flag(logind::manager, "KillUserProcesses")),
+                   TRY(bus.words(logind::manager, "KillOnlyUsers")),
+                   TRY(bus.words(logind::manager, "KillExcludeUsers")));
   login.lingers = lingers(bus).value_or(false);
   return login;
 }

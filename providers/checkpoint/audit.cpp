@@ -1,6 +1,5 @@
 #include "providers/checkpoint/audit.hpp"
 
-#include "core/store/stored_file.hpp"
 #include "providers/checkpoint/pieces.hpp"
 #include "providers/conversation_store.hpp"
 

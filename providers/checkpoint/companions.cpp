@@ -1,6 +1,5 @@
 #include "providers/checkpoint/companions.hpp"
 
-#include "core/store/stored_file.hpp"
 #include "providers/checkpoint/archive.hpp"
 #include "providers/checkpoint/pieces.hpp"
 #include "providers/checkpoint/temporary.hpp"

@@ -73,7 +73,7 @@ private:
     const auto stored = stored_form(file);
     return stored != file && std::ranges::any_of(manifest_.transcripts, [&](const FileCopy& copy) {
              return copy.path.filename() == file.filename() &&
-                    copy.agreed_at == os::change_stamp(stored);
+                    copy.agrees_with(os::change_stamp(stored));
            });
   }
 

@@ -115,7 +115,7 @@ void read_claude_limit(json::View record, Time at, Sink& sink) {
     sink.reached({.name = std::string{quota["rateLimitType"].string().value_or("usage")},
                   .at = at,
                   .used_percent = 100,
-                  .resets_at = Time{std::chrono::seconds{static_cast<std::uint32_t>(*reset)}}});
+                  .resets_at = time_of_seconds(*reset)});
 }
 
 /// Titles are written again and again, and the user's outranks the model's.

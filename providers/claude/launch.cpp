@@ -52,7 +52,7 @@ void replace_claude_flag(const std::string& flag, const std::string& value, Argu
                          Words& added) {
   if (value.empty() || given.value(flag) == value)
     return;
-  std::erase_if(given.flags, [&](const Flag& one) { return one.name == flag; });
+  given.drop(flag);
   added.insert(added.end(), {flag, value});
 }
 
@@ -78,8 +78,7 @@ Choices carry_over(const LaunchRequest& request, const ClaudeSettings& settings,
     invocation.notes.push_back(note);
 
   if (given.has("--dangerously-skip-permissions") && mode != claude_bypass) {
-    std::erase_if(given.flags,
-                  [](const Flag& flag) { return flag.name == "--dangerously-skip-permissions"; });
+    given.drop("--dangerously-skip-permissions");
     added.emplace_back("--allow-dangerously-skip-permissions");
   }
   if (claude_mode_by_flag(given) != mode)
@@ -149,10 +148,9 @@ CommandLine Claude::read_command_line(const Words& words) const {
   constexpr std::string_view choosers =
       "--session-id --resume --continue --fork-session --tmux --worktree";
   const auto given = parse_arguments(words, grammar);
-  const auto rules_out = [&](const Flag& flag) { return is_listed(not_interactive, flag.name); };
   // A subcommand counts even after "--".
   if ((!given.positionals.empty() && is_listed(subcommands, given.positionals.front())) ||
-      std::ranges::any_of(given.flags, rules_out))
+      given.has_any(not_interactive))
     return {};
   const bool has_new_id = given.has("--session-id") || given.has("--fork-session");
   const auto id = given.value(has_new_id ? "--session-id" : "--resume");

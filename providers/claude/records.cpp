@@ -124,7 +124,7 @@ void fold_error(json::View record, Turn& turn) {
   const auto reset = record["quotaLimits"]["resetsAt"].integer();
   turn.is_limited = record["apiError"].text() == "usage_limit_reached";
   if (turn.is_limited && reset) {
-    turn.limit_resets_at = Time{std::chrono::seconds{static_cast<std::uint32_t>(*reset)}};
+    turn.limit_resets_at = time_of_seconds(*reset);
     turn.continues_by = *turn.limit_resets_at + continuing_time;
   }
   // A connection that fails has no status.

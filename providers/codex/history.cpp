@@ -82,7 +82,7 @@ void read_codex_limits(json::View windows, Time at, Sink& sink) {
     if (const auto minutes = window["window_minutes"].integer())
       limit.window = std::chrono::minutes{static_cast<std::uint32_t>(*minutes)};
     if (const auto reset = window["resets_at"].integer())
-      limit.resets_at = Time{std::chrono::seconds{static_cast<std::uint32_t>(*reset)}};
+      limit.resets_at = time_of_seconds(*reset);
     sink.reached(limit);
   }
 }

@@ -30,11 +30,7 @@ bool Codex::has_process_name(std::string_view name) const {
 
 /// A rollout begins at a thread's first prompt and at a rewind, in the folder of the day.
 std::vector<Path> Codex::signs_of_new_transcripts(const Path& home) const {
-  const auto seconds = std::chrono::system_clock::to_time_t(now());
-  std::tm day{};
-  localtime_r(&seconds, &day);
-  return {home / "history.jsonl", home / fmt::format("sessions/{}/{:02}/{:02}/", day.tm_year + 1900,
-                                                     day.tm_mon + 1, day.tm_mday)};
+  return {home / "history.jsonl", home / format_local(now(), "sessions/%Y/%m/%d/")};
 }
 
 Path Codex::first_sign(int, const Path& home) const {

@@ -93,9 +93,7 @@ CommandLine Codex::read_command_line(const Words& words) const {
   const auto verb = given.positionals.empty() || given.escaped ? "" : given.positionals.front();
   if (verb == "app-server")
     return {CommandLine::Role::shared_daemon};
-  const auto rules_out = [&](const Flag& flag) { return is_listed(not_interactive, flag.name); };
-  if ((verb != "fork" && is_listed(codex_subcommands, verb)) ||
-      std::ranges::any_of(given.flags, rules_out))
+  if ((verb != "fork" && is_listed(codex_subcommands, verb)) || given.has_any(not_interactive))
     return {};
   const bool resumes =
       verb == "resume" && given.positionals.size() > 1 && is_uuid(given.positionals[1]);

@@ -36,8 +36,7 @@ void fold_rate_limits(json::View windows, Turn& turn) {
   for (const auto* name : {"primary", "secondary"})
     if (const auto reset = windows[name]["resets_at"].integer();
         reset && (!latest || windows[name]["used_percent"].number() >= 100))
-      latest = std::max(latest.value_or(Time{}),
-                        Time{std::chrono::seconds{static_cast<std::uint32_t>(*reset)}});
+      latest = std::max(latest.value_or(Time{}), time_of_seconds(*reset));
   turn.limit_resets_at = latest ? latest : turn.limit_resets_at;
 }
 

@@ -59,23 +59,8 @@ constexpr std::string_view mode_flags = "--mode --plan --autopilot";
 constexpr std::string_view granting_flags =
     "--allow-all --allow-all-tools --allow-all-paths --allow-all-urls --assisted-approval";
 
-bool has_any(const Arguments& given, std::string_view names) {
-  return std::ranges::any_of(given.flags,
-                             [&](const Flag& flag) { return is_listed(names, flag.name); });
-}
-
-void drop(Arguments& given, std::string_view names) {
-  std::erase_if(given.flags, [&](const Flag& flag) { return is_listed(names, flag.name); });
-}
-
-void add_flag(Arguments& given, const std::string& name, const std::string& value) {
-  given.flags.push_back({name, {name, value}, {value}});
-}
-
 bool allows_all_tools(const Arguments& given, const Environment& environment) {
-  auto value = std::string{trim(environment.get("COPILOT_ALLOW_ALL").value_or(""))};
-  std::ranges::transform(value, value.begin(),
-                         [](unsigned char byte) { return std::tolower(byte); });
+  const auto value = in_lower_case(trim(environment.get("COPILOT_ALLOW_ALL").value_or("")));
   return given.has("--allow-all-tools") || is_listed("true 1 yes on y", value);
 }
 
@@ -88,26 +73,26 @@ void carry_over(const Choices& last, const LaunchRequest& request, Arguments& gi
   // Nothing then shows whether its user had taken an approval back.
   const bool is_unknown =
       request.resume && last.words().empty() && request.earlier->transcript.turns.empty();
-  if (is_unknown && has_any(given, granting_flags))
+  if (is_unknown && given.has_any(granting_flags))
     invocation.notes.emplace_back("it runs without its --allow flags, since its last mode is not "
                                   "known");
   if (is_narrowed || is_unknown || last.has(revoked) ||
       has_lost_restriction(request.earlier->withheld)) {
-    drop(given, granting_flags);
+    given.drop(granting_flags);
     invocation.environment.unset("COPILOT_ALLOW_ALL");
     invocation.environment.unset("COPILOT_ASSISTED_APPROVAL");
   }
   if (last.has(mode) && last.get(mode) != "autopilot") {
-    drop(given, mode_flags);
-    add_flag(given, "--mode", last.get(mode));
+    given.drop(mode_flags);
+    given.add("--mode", last.get(mode));
   } else if (last.has(mode) && (given.has("--plan") || given.value("--mode") != "autopilot")) {
-    drop(given, "--mode --plan");
+    given.drop("--mode --plan");
   }
   for (const auto& [flag, key] :
        {std::pair{"--model", choice::model}, {"--reasoning-effort", choice::effort}})
     if (given.has(flag) && last.has(key)) {
-      drop(given, flag);
-      add_flag(given, flag, last.get(key));
+      given.drop(flag);
+      given.add(flag, last.get(key));
     }
 }
 
@@ -136,7 +121,7 @@ CommandLine Copilot::read_command_line(const Words& words) const {
   using namespace copilot;
   const auto given = parse_arguments(words, grammar);
   if (!given.positionals.empty() ||
-      has_any(given, "--prompt --help --version --acp --server --connect --environment-host"))
+      given.has_any("--prompt --help --version --acp --server --connect --environment-host"))
     return {};
   const auto id = given.value(given.has("--session-id") ? "--session-id" : "--resume");
   // Copilot goes into the folder of -C itself, so its process tells that.
@@ -183,7 +168,7 @@ Result<Invocation> Copilot::invoke(LaunchRequest request) const {
     carry_over(choices, request, given, invocation);
   }
   choices.set(all_tools, allows_all_tools(given, invocation.environment) ? "yes" : "");
-  const bool is_flagged = has_any(given, mode_flags) || has_any(given, granting_flags);
+  const bool is_flagged = given.has_any(mode_flags) || given.has_any(granting_flags);
   const auto* source = is_flagged ? mode_source::flag : mode_source::agent_default;
   invocation.permissions = {mode_name(choices), request.earlier ? mode_source::carried : source};
   std::ranges::move(given.flag_words(), std::back_inserter(arguments));

@@ -1,5 +1,4 @@
 // A folder for each conversation, of which the transcript alone is enough to resume it.
-#include "core/base/encoding.hpp"
 #include "core/store/stored_file.hpp"
 #include "providers/conversation_store.hpp"
 #include "providers/copilot/copilot.hpp"

@@ -42,10 +42,6 @@ bool has_gemini_subcommand(const Arguments& given) {
          is_listed(gemini_subcommands, given.positionals.front());
 }
 
-void drop_gemini_flags(Arguments& given, std::string_view names) {
-  std::erase_if(given.flags, [&](const Flag& flag) { return is_listed(names, flag.name); });
-}
-
 Permissions gemini_first_mode(const Arguments& given, const GeminiSettings& settings) {
   if (given.has("--yolo") && is_listed("true", given.value("--yolo").value_or("true")))
     return {"yolo", mode_source::flag};
@@ -84,11 +80,11 @@ Choices carry_over_gemini(const EarlierRun& earlier, const GeminiSettings& setti
   choices.set(gemini_mode, mode);
   // Which layer of settings counts depends on trust, so beside any the mode is named.
   if (mode != first.mode || first.source == settings.source) {
-    drop_gemini_flags(given, "--yolo --approval-mode");
+    given.drop("--yolo --approval-mode");
     added.insert(added.end(), {"--approval-mode", mode});
   }
   if (choices.has(choice::model)) {
-    drop_gemini_flags(given, "--model");
+    given.drop("--model");
     added.insert(added.end(), {"--model", choices.get(choice::model)});
   }
   return choices;
@@ -132,8 +128,7 @@ CommandLine Gemini::read_command_line(const Words& words) const {
       "--delete-session";
   constexpr std::string_view choosers = "--session-id --resume --session-file --worktree";
   const auto given = parse_arguments(words, gemini_grammar);
-  const auto rules_out = [&](const Flag& flag) { return is_listed(not_interactive, flag.name); };
-  if (has_gemini_subcommand(given) || std::ranges::any_of(given.flags, rules_out))
+  if (has_gemini_subcommand(given) || given.has_any(not_interactive))
     return {};
   // --resume also takes "latest" or a place in a list, which prove nothing.
   const auto id = given.value(given.has("--session-id") ? "--session-id" : "--resume");
@@ -159,7 +154,7 @@ Result<Invocation> Gemini::invoke(LaunchRequest request) const {
                         .environment = request.environment,
                         .saved = flags_to_save(given, gemini_first_run_only),
                         .prompt = words};
-  drop_gemini_flags(given, "--prompt-interactive");
+  given.drop("--prompt-interactive");
 
   const auto folder = home(request.environment, request.folder);
   const bool has_been_used = request.resume.has_value();

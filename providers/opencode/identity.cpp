@@ -45,11 +45,6 @@ std::optional<Sign> read_sign(int pid) {
   return sign;
 }
 
-std::string lowered(std::string text) {
-  std::ranges::transform(text, text.begin(), [](unsigned char byte) { return std::tolower(byte); });
-  return text;
-}
-
 } // namespace
 
 bool Opencode::has_process_name(std::string_view name) const {
@@ -97,8 +92,9 @@ Choices read_mode_row(const Words& screen, const Words& agents) {
   constexpr std::string_view approves_all = " auto";
   Choices choices;
   choices.set(key::approves_all, name.ends_with(approves_all) ? "yes" : "no");
-  name = lowered(name.substr(0, name.ends_with(approves_all) ? end - approves_all.size() : end));
-  const auto configured = std::ranges::find(agents, name, lowered);
+  name =
+      in_lower_case(name.substr(0, name.ends_with(approves_all) ? end - approves_all.size() : end));
+  const auto configured = std::ranges::find(agents, name, in_lower_case);
   choices.set(key::agent, configured != agents.end() ? *configured : name);
   return choices;
 }

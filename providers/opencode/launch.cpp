@@ -50,9 +50,9 @@ Result<Words> prompt_in(const Arguments& given, const Path& folder) {
 }
 
 void set_flag(Arguments& given, const std::string& name, const std::string& value) {
-  std::erase_if(given.flags, [&](const Flag& flag) { return flag.name == name; });
+  given.drop(name);
   if (!value.empty())
-    given.flags.push_back({name, {name, value}, {value}});
+    given.add(name, value);
 }
 
 /// Replaces the first run's flags by what the earlier run last had. Returns notes for the user.

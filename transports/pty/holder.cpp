@@ -274,8 +274,6 @@ void Holder::publish() {
   if (!pane_)
     observation.viewed_from = viewers_.outer_sessions();
   observation.screen = terminal_.screen_rows(true);
-  observation.cursor_row = terminal_.cursor().row;
-  observation.cursor_column = terminal_.cursor().column;
   observation.bracketed_paste = terminal_.input_modes().bracketed_paste;
   observation.title = terminal_.title();
   observation.foreground = program_.foreground_group();

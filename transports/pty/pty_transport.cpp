@@ -1,7 +1,7 @@
 #include "transports/pty/pty_transport.hpp"
 
-#include "core/base/json_fields.hpp"
 #include "core/platform/socket.hpp"
+#include "core/protocol/envelope.hpp"
 
 #include <csignal>
 
@@ -40,11 +40,8 @@ Result<Run> PtyTransport::read_launch_outcome(const os::Fd& from) {
   const auto line =
       TRY(within("the holder", os::read_all(from.get(), limits::small_file_bytes, after(20s))));
   json::Parser parser;
-  const auto outcome = parser.parse(line).value_or(json::View{});
-  if (outcome["ok"].is_object())
-    return json::decode<Run>(outcome["ok"]);
-  if (outcome["error"].is_object())
-    return Failure{TRY(json::decode<Error>(outcome["error"]))};
+  if (const auto body = TRY(protocol::outcome_in(parser.parse(line).value_or(json::View{}))))
+    return json::decode<Run>(*body);
   return fail(Code::failed, "detach-holder ended without an answer; see 'detach doctor'");
 }
 

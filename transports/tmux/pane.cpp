@@ -13,14 +13,6 @@
 namespace detach::tmux {
 namespace {
 
-Result<holder::Launch> recall_launch(const Path& socket) {
-  const auto holder = TRY(os::connect_to(socket));
-  TRY(os::write_all(holder.get(), protocol::request_body(holder::Recall{}).dump() + '\n'));
-  json::Parser parser;
-  const auto reply = TRY(os::read_all(holder.get(), limits::message_bytes, after(2s)));
-  return json::decode<holder::Launch>(TRY(parser.parse(reply))["ok"]);
-}
-
 os::ProcessId id_of(int pid) {
   return os::find_process(pid).value_or(os::Process{}).id;
 }
@@ -69,7 +61,9 @@ Environment in_pane(Environment environment, const Environment& pane) {
 }
 
 Failure become_shell(const Path& socket) {
-  const auto launch = recall_launch(socket);
+  const auto connection = os::connect_to(socket);
+  const auto launch =
+      connection ? holder::recall_launch(connection->get(), 2s) : Failure{connection.error()};
   auto environment = launch ? in_pane(Environment{launch->environment}, Environment::current())
                             : Environment::current();
   environment.unset(holder::tmux_server_variable);

@@ -1,7 +1,6 @@
 // One attached user under tmux: a tmux client on a pty, behind the same mirror and frames as a
 // program of the native transport. So it works over any socket, outlives the supervisor, and gives
 // the terminal back as it was however it ends.
-#include "core/platform/socket.hpp"
 #include "core/protocol/envelope.hpp"
 #include "transports/pty/viewers.hpp"
 #include "transports/tmux/language.hpp"

@@ -1,7 +1,6 @@
 #include "tui/pages/diff.hpp"
 
 #include "core/session/task_report.hpp"
-#include "core/session/work.hpp"
 #include "tui/pages/looks.hpp"
 #include "tui/pages/verbs.hpp"
 

@@ -1,7 +1,6 @@
 #include "tui/pages/overview.hpp"
 
 #include "providers/catalog.hpp"
-#include "tui/pages/dialogs.hpp"
 #include "tui/pages/help.hpp"
 #include "tui/pages/new_session.hpp"
 #include "tui/pages/search.hpp"

@@ -16,8 +16,7 @@ public:
   bool press(const Key& key);
   void draw(Canvas& canvas, Rect place, const Line& title);
 
-  /// These last until the sessions change.
-  const std::vector<const Session*>& shown() const { return shown_; }
+  /// It lasts until the sessions change.
   const Session* selected() const { return shown_.empty() ? nullptr : shown_[cursor_.index]; }
   /// The height at which it needs no scrolling.
   int full_height() const;

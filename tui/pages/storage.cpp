@@ -16,7 +16,7 @@ constexpr int size_width = 9;
 constexpr int share_width = 12;
 
 std::string amount(std::size_t sessions, std::int64_t bytes) {
-  return fmt::format("{} session{} ({})", sessions, sessions == 1 ? "" : "s", human_size(bytes));
+  return fmt::format("{} ({})", several(sessions, "session"), human_size(bytes));
 }
 
 double share(std::int64_t part, std::int64_t whole) {

@@ -67,10 +67,8 @@ Result<std::optional<json::View>> Connections::read(Exchange& exchange) {
       continue;
     }
     const auto message = TRY(parser_.parse(*line));
-    if (const auto ok = message["ok"]; !ok.is_null())
-      return ok;
-    if (const auto error = message["error"]; !error.is_null())
-      return Failure{TRY(json::decode<Error>(error))};
+    if (const auto body = TRY(protocol::outcome_in(message)))
+      return *body;
     if (const auto item = message["item"]; !item.is_null() && call->on_item)
       TRY(call->on_item(item));
   }

@@ -5,7 +5,6 @@
 
 #include <memory>
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -43,9 +42,8 @@ std::optional<std::vector<int>> probe_pids(int older, int newer) {
 
 std::vector<int> all_pids() {
   std::vector<int> pids;
-  const std::unique_ptr<DIR, int (*)(DIR*)> table{opendir("/proc"), closedir};
-  while (const auto* entry = table ? readdir(table.get()) : nullptr)
-    if (const auto pid = parse_number<int>(entry->d_name))
+  for (const auto& entry : entries_of("/proc"))
+    if (const auto pid = parse_number<int>(entry.name))
       pids.push_back(*pid);
   return pids;
 }

@@ -12,6 +12,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+bool detach::is_below(const Path& path, const Path& top) {
+  return std::ranges::mismatch(top, path).in1 == top.end();
+}
+
 namespace detach::os {
 namespace {
 
@@ -73,6 +77,12 @@ Result<> replace_file(const Path& path, std::string_view content, Durability dur
   return durability == Durability::synced ? sync_folder(path.parent_path()) : outcome;
 }
 
+Result<> replace_linked_file(const Path& path, std::string_view content) {
+  std::error_code error;
+  const auto target = std::filesystem::weakly_canonical(path, error);
+  return replace_file(error ? path : target, content);
+}
+
 Result<> sync_folder(const Path& folder) {
   const auto handle = TRY(open_file(folder, O_RDONLY | O_DIRECTORY));
   return within(folder.native(), sync_file(handle.get()));
@@ -103,19 +113,23 @@ Result<> claim_private_folder(const Path& folder) {
   return {};
 }
 
-std::vector<Path> list_folder(const Path& folder) {
-  // By name, since a path is slow to make, to move and to compare.
-  Words names;
+std::vector<FolderEntry> entries_of(const std::string& folder) {
+  std::vector<FolderEntry> entries;
   const std::unique_ptr<DIR, int (*)(DIR*)> listing{opendir(folder.c_str()), closedir};
   while (const auto* entry = listing ? readdir(listing.get()) : nullptr)
     if (const std::string_view name = entry->d_name; name != "." && name != "..")
-      names.emplace_back(name);
-  std::ranges::sort(names);
-  std::vector<Path> entries;
-  entries.reserve(names.size());
-  for (const auto& name : names)
-    entries.push_back(folder / name);
+      entries.push_back({std::string{name}, entry->d_type == DT_REG});
   return entries;
+}
+
+std::vector<Path> list_folder(const Path& folder) {
+  auto entries = entries_of(folder);
+  std::ranges::sort(entries, {}, &FolderEntry::name);
+  std::vector<Path> paths;
+  paths.reserve(entries.size());
+  for (const auto& entry : entries)
+    paths.push_back(folder / entry.name);
+  return paths;
 }
 
 Result<> remove_tree(const Path& path) {

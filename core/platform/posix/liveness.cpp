@@ -3,6 +3,7 @@
 
 #include <csignal>
 
+#include <pwd.h>
 #include <unistd.h>
 
 namespace detach::os {
@@ -83,6 +84,14 @@ const std::string& host_name() {
     return std::string{buffer.data()};
   }();
   return name;
+}
+
+std::string account_name() {
+  passwd entry{};
+  passwd* found = nullptr;
+  std::array<char, 4096> strings{};
+  getpwuid_r(getuid(), &entry, strings.data(), strings.size(), &found);
+  return found != nullptr ? found->pw_name : "";
 }
 
 } // namespace detach::os

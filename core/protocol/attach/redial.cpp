@@ -1,6 +1,6 @@
 #include "core/protocol/attach/redial.hpp"
 
-#include "core/base/json_fields.hpp"
+#include "core/protocol/envelope.hpp"
 
 #include <algorithm>
 
@@ -55,13 +55,9 @@ Result<bool> Redial::try_once(const os::PollSet& poll) {
   if (poll.readable(channel_.fd()))
     TRY(channel_.receive());
   json::Parser parser;
-  while (const auto line = TRY(channel_.next_line())) {
-    const auto message = TRY(parser.parse(*line));
-    if (!message["ok"].is_null())
+  while (const auto line = TRY(channel_.next_line()))
+    if (TRY(protocol::outcome_in(TRY(parser.parse(*line)))))
       return true;
-    if (!message["error"].is_null())
-      return Failure{TRY(json::decode<Error>(message["error"]))};
-  }
   return false;
 }
 

@@ -12,6 +12,7 @@ add_library(
   tmux/control.cpp
   tmux/language.cpp
   tmux/look.cpp
+  tmux/lost_socket.cpp
   tmux/server.cpp
   tmux/succession.cpp
   tmux/tmux_transport.cpp)

@@ -242,6 +242,18 @@ TEST_CASE("a server that is frozen, or has lost its socket, costs no session") {
   CHECK(box.attach("job").shows("500000"));
 }
 
+TEST_CASE("a start finds the server that has lost its socket, and makes no second one") {
+  const TmuxSandbox box;
+  box.ok({"spawn", "job", "--", "cat"});
+  const int server = box.server_pid();
+  // No holder is left to mend the socket, and no supervisor is still linked to the server.
+  box.ok({"stop", "job"});
+  box.ok({"daemon", "stop"});
+  std::filesystem::remove(box.paths().tmux_socket());
+  box.ok({"spawn", "next", "--", "cat"});
+  CHECK(box.server_pid() == server);
+}
+
 TEST_CASE("stopping the session that started the server leaves the server alone") {
   TmuxSandbox box;
   box.ok({"spawn", "outer", "--transport", "pty", "--", "cat"});

@@ -4,6 +4,7 @@
 #include "core/platform/restrictions.hpp"
 #include "core/platform/socket.hpp"
 #include "transports/tmux/look.hpp"
+#include "transports/tmux/lost_socket.hpp"
 #include "transports/tmux/succession.hpp"
 
 #include <algorithm>
@@ -111,6 +112,8 @@ bool Server::is_linked() {
 
 Result<> Server::start(const holder::Launch& launch, const Placement& place) {
   const std::scoped_lock starting{starting_};
+  if (!running_pid())
+    recover_socket(paths_);
   if (const std::scoped_lock lock{mutex_}; is_linked())
     return {};
   TRY(connect(TRY(find_tmux(Environment{launch.environment}, launch.cwd)), true));

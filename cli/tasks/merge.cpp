@@ -27,7 +27,8 @@ Result<> check_at_rest(Context& context, const TaskSession& task) {
     if (!record.is_live())
       continue;
     if (record.state == State::blocked)
-      return fail(Code::refused, "it waits for an answer; see 'detach attach {}'", name);
+      return fail(Code::refused, "it waits for an answer; 'detach answer {}' shows the question",
+                  name);
     if (record.state == State::working || record.effective_status == Status::starting ||
         record.effective_status == Status::recovering)
       return fail(Code::refused,

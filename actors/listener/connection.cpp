@@ -170,6 +170,7 @@ private:
   }
 
   void respond(const msg::Lines& lines) {
+    channel_.make_room(lines.items.size() + lines.outcome.size() + 2);
     if (!lines.items.empty())
       queue(lines.items);
     finish(lines.outcome);

@@ -149,13 +149,20 @@ const std::string& Registry::listing_line(const Summary& summary) {
 }
 
 msg::Lines Registry::list(const std::optional<ProviderName>& wanted) {
-  std::map<std::ptrdiff_t, std::string> by_provider;
+  std::map<std::ptrdiff_t, std::vector<std::string_view>> by_provider;
+  std::size_t bytes = 0;
   for (const auto& [identifier, summary] : roster_.sessions())
-    if (!wanted || wanted == summary.meta.provider)
-      add_line(by_provider[listing_rank(summary.meta.provider)], listing_line(summary));
+    if (!wanted || wanted == summary.meta.provider) {
+      const auto& line = listing_line(summary);
+      by_provider[listing_rank(summary.meta.provider)].push_back(line);
+      bytes += line.size() + 1;
+    }
+  // In one piece, since each page that a growing string leaves behind has cost a fault.
   msg::Lines lines;
-  for (auto& [rank, part] : by_provider)
-    lines.items.empty() ? lines.items.swap(part) : add_line(lines.items, part);
+  lines.items.reserve(bytes);
+  for (const auto& [rank, part] : by_provider)
+    for (const auto line : part)
+      add_line(lines.items, line);
   return lines;
 }
 

@@ -53,6 +53,8 @@ public:
   /// A descriptor that came with the bytes so far.
   os::Fd take_passenger() { return std::move(arrived_); }
 
+  /// Spares a long reply the copies that growing would make.
+  void make_room(std::size_t bytes) { outbox_.reserve(outbox_.size() + bytes); }
   void queue_line(std::string_view line);
   void queue_frame(FrameKind kind, std::string_view payload = {});
   /// Sends `descriptor` along with the next bytes that go out.

@@ -126,6 +126,13 @@ void thin_out_servers(Day& day) {
   });
 }
 
+/// In a storm an agent is seldom at rest, and a `park` is refused for that reason alone.
+void park_owners_of_servers(Day& day) {
+  for (const auto& server : day.servers)
+    if (server.prevents_parking && !server.may_have_ended)
+      remedy(day, {"park", server.owner});
+}
+
 void check_counter(Day& day) {
   if (!day.has_lost_power && !day.has_lost_tmux) {
     REQUIRE(day.reaches(counter_name, "health_reason", "healthy"));
@@ -162,6 +169,7 @@ void recover(Day& day) {
       see_off(day, worker);
   clear_visitors(day);
   check_counter(day);
+  park_owners_of_servers(day);
   judge_moment(day);
   std::erase_if(day.workers, [](const Worker& worker) { return worker.fate != Fate::stays; });
   for (auto& worker : day.workers) {

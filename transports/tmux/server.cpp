@@ -50,13 +50,17 @@ Result<Path> find_tmux(const Environment& environment, const Path& folder) {
   return program;
 }
 
+/// From the state root, a path that is too long for a socket has a shorter spelling.
+Path Server::address() const {
+  return socket().native().size() <= os::socket_path_bytes
+             ? socket()
+             : socket().lexically_relative(paths_.state_root);
+}
+
 os::Command Server::client(const Path& program, const Words& arguments) const {
-  // From the state root, a path that is too long for a socket has a shorter spelling.
-  const auto address = socket().native().size() <= os::socket_path_bytes
-                           ? socket()
-                           : socket().lexically_relative(paths_.state_root);
-  os::Command command{
-      {program, "-u", "-S", address, "-f", "/dev/null"}, Environment::current(), paths_.state_root};
+  os::Command command{{program, "-u", "-S", address(), "-f", "/dev/null"},
+                      Environment::current(),
+                      paths_.state_root};
   command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
   command.environment.set("TERM", "xterm-256color");
   command.environment.set("LC_CTYPE", "C.UTF-8");
@@ -113,7 +117,7 @@ bool Server::is_linked() {
 Result<> Server::start(const holder::Launch& launch, const Placement& place) {
   const std::scoped_lock starting{starting_};
   if (!running_pid())
-    recover_socket(paths_);
+    recover_socket(paths_, address());
   if (const std::scoped_lock lock{mutex_}; is_linked())
     return {};
   TRY(connect(TRY(find_tmux(Environment{launch.environment}, launch.cwd)), true));

@@ -40,6 +40,7 @@ private:
     std::string bar;
   };
 
+  Path address() const;
   os::Command client(const Path& program, const Words& arguments) const;
   std::optional<int> running_pid() const;
   Result<> start(const holder::Launch& launch, const Placement& place);

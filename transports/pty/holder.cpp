@@ -22,7 +22,9 @@ constexpr Duration pane_drawing_time = 5s;
 /// A change is sampled once its frame is likely complete, and at most this often.
 constexpr Duration settle_time = 15ms;
 constexpr Duration sample_interval = 200ms;
+/// Memory is given back once the output has paused, and this often if it never does.
 constexpr Duration compact_delay = 1s;
+constexpr Duration compact_interval = 10s;
 
 } // namespace
 
@@ -255,10 +257,11 @@ void Holder::run_timers() {
     publish();
     if (readers_.sample())
       mark_changed();
-    compact_at_ = earliest(compact_at_, after(compact_delay));
+    compact_by_ = earliest(compact_by_, after(compact_interval));
+    compact_at_ = earliest(compact_by_, after(compact_delay));
   }
   if (is_due(compact_at_)) {
-    compact_at_.reset();
+    compact_at_ = compact_by_ = std::nullopt;
     terminal_.compact();
     std::exchange(effects_, {}); // Assigning would keep the strings' capacity.
     os::trim_heap();

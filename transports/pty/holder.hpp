@@ -132,6 +132,7 @@ private:
   Deadline sample_at_;
   Clock::time_point sampled_at_;
   Deadline compact_at_;
+  Deadline compact_by_;
   Deadline restore_size_at_;
 };
 

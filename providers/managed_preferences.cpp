@@ -4,6 +4,8 @@
 #include "core/platform/spawn.hpp"
 #include "core/platform/system.hpp"
 
+#include <unistd.h>
+
 namespace detach {
 namespace {
 

@@ -220,7 +220,7 @@ void Session::take_pane(PaneFacts pane) {
   facts_.pane = pane;
   // In tmux, closing its pane is how one ends a program.
   if (pane.was_closed && link_.is_wanted())
-    link_.send(holder::Terminate{circumstances_.settings.config.stop_grace});
+    link_.declare(holder::Terminate{circumstances_.settings.config.stop_grace});
   if (link_.is_wanted())
     link_.declare(holder::Viewed{pane.clients});
   update();

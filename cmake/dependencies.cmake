@@ -91,8 +91,10 @@ endif()
 
 # `embedded_files` has a file of each library whose code ends up in the programs, for the notices in
 # the Debian package.
-find_file(FMT_HEADER fmt/format.h)
+if(NOT own_licences)
+  find_file(FMT_HEADER fmt/format.h)
+  find_file(SIMDJSON_HEADER simdjson.h)
+  list(APPEND embedded_files ${FMT_HEADER} ${SIMDJSON_HEADER})
+endif()
 find_file(JSON_HEADER nlohmann/json.hpp)
-find_file(SIMDJSON_HEADER simdjson.h)
-list(APPEND embedded_files ${CAF_CONFIG} ${FMT_HEADER} ${JSON_HEADER} ${SIMDJSON_HEADER}
-     ${TOML_HEADERS}/toml++/toml.h)
+list(APPEND embedded_files ${CAF_CONFIG} ${JSON_HEADER} ${TOML_HEADERS}/toml++/toml.h)

@@ -32,6 +32,7 @@ terminal, and brings conversations back after a crash or a reboot.")
 set(CPACK_PRE_BUILD_SCRIPTS ${PROJECT_SOURCE_DIR}/packaging/mark-packaged.cmake
                             ${PROJECT_SOURCE_DIR}/packaging/write-copyright.cmake)
 set(CPACK_DETACH_EMBEDDED_FILES ${embedded_files})
+set(CPACK_DETACH_OWN_LICENCES ${own_licences})
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION utils)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

@@ -1,5 +1,5 @@
 # Writes the Debian package's copyright file: our licence, then the notice of each library whose code
-# is in the programs, as the package that it was built from has it.
+# is in the programs, as the package or the source that it was built from has it.
 
 # As the continuation lines of a field, in which a lone dot stands for an empty line.
 function(fold result text)
@@ -29,6 +29,14 @@ foreach(package IN LISTS packages)
   fold(notice "${notice}")
   string(APPEND notices "\nLicense: notice-of-${package}\n${notice}")
 endforeach()
+foreach(file IN LISTS CPACK_DETACH_OWN_LICENCES)
+  cmake_path(GET file PARENT_PATH folder)
+  cmake_path(GET folder FILENAME library)
+  file(READ ${file} notice)
+  fold(notice "${notice}")
+  string(APPEND notices "\nLicense: notice-of-${library}\n${notice}")
+  list(APPEND packages ${library})
+endforeach()
 
 file(READ ${CMAKE_CURRENT_LIST_DIR}/../LICENSE licence)
 string(REGEX MATCH "Copyright \\(c\\) ([^\n]+)\n(.*)" matched "${licence}")
@@ -41,9 +49,9 @@ file(WRITE "${CPACK_TEMPORARY_DIRECTORY}/usr/share/doc/detach/copyright"
 Upstream-Name: detach
 License: Expat and notice-of-${combined}
 Comment: The programs contain code of other libraries, from their archives or
- headers. Each notice-of-PACKAGE below is the whole copyright file of the
- package that the code was taken from. It also covers that package's tests,
- tools and debian/ folder, of which the programs contain nothing.
+ headers. Each notice-of-NAME below is the whole copyright file of the package
+ or source that the code was taken from. It also covers that one's tests, tools
+ and debian/ folder, of which the programs contain nothing.
 
 Files: *
 Copyright: ${holders}

@@ -99,25 +99,30 @@ install_node_packages() {
   echo "$*" >"$prefix/installed"
 }
 
-# Prints the option with which fmt and simdjson are built from their sources (cmake/own_copies.cmake).
-# Without Debian's mirror it prints none, and the system's are used.
-own_copies_option() {
-  if command -v apt-get >/dev/null && [[ -n $(debian_mirror) ]] &&
-    (fetch_source "$root/build" fmt && fetch_source "$root/build" simdjson); then
-    echo "-DDETACH_SOURCES=$root/build/sources"
-  fi
+# Prints the folder with the sources of fmt and simdjson (cmake/own_copies.cmake), or nothing if they
+# cannot be had.
+own_copies() {
+  local name
+  for name in fmt simdjson; do
+    is_fetched "$root/build" "$name" && continue
+    command -v apt-get >/dev/null && [[ -n $(debian_mirror) ]] || return 0
+    if ! (fetch_source "$root/build" "$name"); then
+      echo "Going on with the system's fmt and simdjson" >&2
+      return
+    fi
+  done
+  echo "$root/build/sources"
 }
 
 # configure FOLDER [CMAKE OPTION...]
 # Files are compiled a dozen at a time, which is about three times as fast from cold.
 configure() {
-  local folder=$1 own_copies
+  local folder=$1 sources
   shift
-  if (($#)) || [[ ! -e $folder/build.ninja ]]; then
-    own_copies=$(own_copies_option)
-    cmake -S "$root" -B "$folder" -G Ninja --log-level=WARNING -DCMAKE_UNITY_BUILD=ON \
-      ${own_copies:+"$own_copies"} "$@" >/dev/null ||
-      cannot_build "CMake cannot prepare the build, for the reason above."
+  sources=DETACH_SOURCES:PATH=$(own_copies)
+  if (($#)) || [[ ! -e $folder/build.ninja ]] || ! grep -qxF "$sources" "$folder/CMakeCache.txt"; then
+    cmake -S "$root" -B "$folder" -G Ninja --log-level=WARNING -DCMAKE_UNITY_BUILD=ON "-D$sources" \
+      "$@" >/dev/null || cannot_build "CMake cannot prepare the build, for the reason above."
   fi
 }
 

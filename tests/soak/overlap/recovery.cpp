@@ -128,9 +128,15 @@ void thin_out_servers(Day& day) {
 
 /// In a storm an agent is seldom at rest, and a `park` is refused for that reason alone.
 void park_owners_of_servers(Day& day) {
-  for (const auto& server : day.servers)
-    if (server.prevents_parking && !server.may_have_ended)
-      remedy(day, {"park", server.owner});
+  for (const auto& worker : day.workers)
+    for (auto& server : day.servers) {
+      const auto process = os::find_process(server.process.pid);
+      if (!server.prevents_parking || !process || !os::is_alive(server.process) ||
+          std::ranges::count(worker.agents, process->parent, &os::ProcessId::pid) == 0)
+        continue;
+      server.may_have_ended = false;
+      remedy(day, {"park", worker.name});
+    }
 }
 
 void check_counter(Day& day) {

@@ -33,8 +33,11 @@ Result<> Session::serve(const msg::Work& call, const Reply<protocol::Workplace>&
                    [=, this, to = *folder](const Result<std::optional<std::string>>& branch) {
                      if (reply.check(branch) && reply.check(move_to(to, *branch)))
                        save([=, this](const Result<>& saved) {
-                         if (reply.check(saved))
-                           changes_.refresh(answer);
+                         // It has moved even if that is still to be written.
+                         changes_.refresh([=] {
+                           if (reply.check(saved))
+                             answer();
+                         });
                        });
                    });
   else if (call.request.measure)

@@ -1,7 +1,8 @@
 // A write that failed for want of room is made once there is some.
 #include "core/store/manifest.hpp"
 #include "tests/keeping/power_cut.hpp"
-#include "tests/mock_agent/mock_agent.hpp"
+#include "tests/merging/task_project.hpp"
+#include "tests/support/pause.hpp"
 
 #include <fcntl.h>
 #include <sys/mount.h>
@@ -41,6 +42,21 @@ struct SmallDisk : AgentSandbox {
 
   const Path disk = root / "disk";
 };
+
+TEST_CASE("a task that is merged on a full disk no longer shows a worktree") {
+  const SmallDisk box;
+  const TaskProject project{box};
+  write_file(project.start("job") / "new.txt", "new\n");
+  project.end_a_turn("job");
+  Pause removal{box, "branch-removed"};
+  auto merging = box.start({"merge", "job"});
+  REQUIRE(removal.is_reached());
+  box.fill();
+  removal.release();
+  CHECK(merging.wait().err == Containing{"No space left"});
+  CHECK(contents(box.project / "new.txt") == "new\n");
+  CHECK(box.record("job")["base"].is_null());
+}
 
 TEST_CASE("a change of conversation on a full disk is saved once there is room, unasked") {
   for (const auto& agent : both_agents) {

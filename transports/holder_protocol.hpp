@@ -137,6 +137,9 @@ struct Pong {
   static void fields(auto& self, auto&& field) { field("run_token", self.run_token); }
 };
 
+/// A request may have this member, and is then refused by the holder of any other run.
+inline constexpr std::string_view meant_run_key = "run_token";
+
 /// Types a prompt and its Enter, unless either would land in a dialog. Answered with `Submitted`.
 struct Submit {
   static constexpr std::string_view op = "submit";

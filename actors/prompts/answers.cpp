@@ -33,7 +33,7 @@ void Prompts::advance_answer() {
     os::pause_point("answer");
     answerer.is_typing = true;
     step.press->pause = pause_before_enter(scene_.facts);
-    start_typing(protocol::request_body(*step.press).dump(),
+    start_typing(protocol::request_body(*step.press),
                  {[] {},
                   [&answerer](const Result<holder::Submitted>& typed) {
                     answerer.is_typing = false;

@@ -74,7 +74,7 @@ void Prompts::advance_run() {
   } else if (is_choice_key(wanted.text, question,
                            scene_.rules->prompts_of(scene_.facts.agent.program))) {
     runner.is_typing = true;
-    start_typing(protocol::request_body(protocol::Send{wanted.text}).dump(),
+    start_typing(protocol::request_body(protocol::Send{wanted.text}),
                  {progress, [this](const Result<holder::Submitted>& typed) {
                     finish_run(typed ? holder::Submitted{holder::Submission::chose} : typed);
                   }});
@@ -104,18 +104,20 @@ void Prompts::finish_run(const Result<holder::Submitted>& typed) {
 
 void Prompts::type(holder::Submit submit, Typing::Ports ports) {
   if (is_holder_unguarded_) {
-    start_typing(protocol::request_body(protocol::Send{submit.text, true}).dump(),
-                 std::move(ports));
+    start_typing(protocol::request_body(protocol::Send{submit.text, true}), std::move(ports));
     return;
   }
   submit.rules = dialog_rules(scene_.facts, *scene_.rules);
   submit.prompts = scene_.rules->prompts_of(scene_.facts.agent.program);
   submit.progress = true;
   submit.pause = pause_before_enter(scene_.facts);
-  start_typing(protocol::request_body(submit).dump(), std::move(ports));
+  start_typing(protocol::request_body(submit), std::move(ports));
 }
 
-void Prompts::start_typing(std::string line, Typing::Ports ports) {
+void Prompts::start_typing(json::Value request, Typing::Ports ports) {
+  // By the time that it connects, the socket may be the next run's.
+  if (const auto& run = scene_.facts.stored.run)
+    request.set(holder::meant_run_key, json::encode(run->run_token));
   is_typing_ = true;
   ports.done = [this, done = std::move(ports.done)](const Result<holder::Submitted>& typed) {
     typing_.reset();
@@ -124,7 +126,7 @@ void Prompts::start_typing(std::string line, Typing::Ports ports) {
     done(typed);
     advance();
   };
-  typing_.emplace(scope_, paths_, scene_.facts, std::move(line), std::move(ports));
+  typing_.emplace(scope_, paths_, scene_.facts, request.dump(), std::move(ports));
 }
 
 } // namespace detach

@@ -105,7 +105,7 @@ private:
   void advance_run();
   void finish_run(const Result<holder::Submitted>& typed);
   void type(holder::Submit submit, Typing::Ports ports);
-  void start_typing(std::string line, Typing::Ports ports);
+  void start_typing(json::Value request, Typing::Ports ports);
   /// The kind of a dialog that the holder would not keep the text out of.
   std::optional<std::string> unguarded_dialog() const;
 

@@ -1,5 +1,6 @@
 // Each prompt is submitted exactly once, whatever is killed and when.
 #include "core/platform/pty.hpp"
+#include "core/platform/socket.hpp"
 #include "tests/queue/queue_sandbox.hpp"
 #include "tests/support/pause.hpp"
 
@@ -140,6 +141,38 @@ TEST_CASE("a holder that crashes before it has read a request for its screen is 
   send_signal(holder, SIGSEGV);
   send_signal(holder, SIGCONT);
   CHECK(box.outcome() == Words{"one", "two"});
+}
+
+TEST_CASE("a prompt that was meant for a run which has died is not typed into the next") {
+  for (const auto& agent : both_agents) {
+    const QueueSandbox box{agent};
+    take_turn(box, "job", "one");
+    box.ok({"queue", "job", "--pause"});
+    box.queue({"two"});
+    // It is stored as being sent to this run, and typed while the next one starts.
+    std::optional<Stepper> stepper{box};
+    auto going_on = box.start({"queue", "job", "--resume"});
+    stepper->run_to(3);
+    kill_process(static_cast<int>(box.record("job").number("provider_pid")));
+    REQUIRE(box.reaches("job", "effective_status", "interrupted"));
+    Pause starting{box, "holder-start"};
+    auto resuming = box.start({"resume", "-d", "job"});
+    REQUIRE(eventually([&] { return box.record("job").text("meta_status") != "interrupted"; }));
+    stepper.reset();
+    REQUIRE(starting.is_reached());
+    starting.release();
+    CHECK(box.outcome() == Words{"one", "two"});
+  }
+}
+
+TEST_CASE("a holder types nothing that names another run") {
+  const Sandbox box;
+  box.ok({"spawn", "job", "--", "cat"});
+  const auto holder = must(os::connect_to(box.paths().holder_socket("detach-shell-job")));
+  must(os::write_all(holder.get(), R"({"op":"submit","text":"stray","run_token":"other"})"
+                                   "\n"));
+  CHECK(must(os::read_all(holder.get(), limits::kib, after(patience))) == Containing{R"("ended")"});
+  CHECK_FALSE(box.ok({"read", "job"}).contains("stray"));
 }
 
 TEST_CASE("a holder that crashes before it has read a stop is told again") {

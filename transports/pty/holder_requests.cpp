@@ -53,6 +53,9 @@ bool Holder::take_request(Channel& connection) {
 /// Takes `client` over unless it fails.
 Result<> Holder::serve_request(Channel& client, json::View request) {
   using namespace protocol;
+  if (const auto meant = request[meant_run_key].string(); meant && meant != run_.run_token)
+    return fail(Code::ended, "that run of {} has ended, and nothing was typed",
+                launch_.session_name);
   const auto op = request["op"].text();
   if (op == Attach::op)
     return attach(client, TRY(json::decode<Attach>(request)));

@@ -1,5 +1,5 @@
 # fmt and simdjson from their sources in DETACH_SOURCES. Debian has them only as shared libraries,
-# which need the shared libstdc++, and loading those is half of a quick command's time.
+# which need the shared libstdc++, and loading those is a third of a quick command's time.
 function(own_copy name source licence)
   add_library(${name} STATIC ${DETACH_SOURCES}/${name}/src/${source})
   target_include_directories(${name} SYSTEM PUBLIC ${DETACH_SOURCES}/${name}/include)

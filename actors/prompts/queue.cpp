@@ -3,7 +3,6 @@
 #include "actors/prompts/prompts.hpp"
 #include "actors/prompts/queue_edits.hpp"
 #include "actors/runtime/retry.hpp"
-#include "core/platform/pause_point.hpp"
 
 namespace detach {
 namespace {
@@ -264,7 +263,6 @@ void Prompts::carry_out(queueing::PressEnter) {
 void Prompts::carry_out(queueing::Wake) {
   if (std::exchange(queue_.is_waking, true))
     return;
-  os::pause_point("queue-wake");
   // A prompt that is queued meanwhile brings an environment, which this try did not have.
   const bool had_environment = queue_.caller.environment.has_value();
   request(session_, msg::Wake{queue_.caller}, no_timeout,

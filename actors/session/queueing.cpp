@@ -2,6 +2,7 @@
 // wakes for it.
 #include "actors/session/attention.hpp"
 #include "actors/session/session.hpp"
+#include "core/platform/pause_point.hpp"
 #include "core/platform/socket.hpp"
 #include "transports/transport.hpp"
 
@@ -70,12 +71,27 @@ void Session::handle(msg::QueueChanged message) {
 }
 
 Result<> Session::handle(msg::Wake message, const Reply<protocol::Relaunched>& reply) {
-  if (!is_in<lifecycle::phase::Parked>() || !operations_.empty())
+  const auto check_parked = [this, run = facts_.meta().run_token]() -> Result<> {
+    if (is_in<lifecycle::phase::Parked>() && operations_.empty() && run == facts_.meta().run_token)
+      return {};
     return fail(Code::parked, "{} cannot be woken just now", name_);
-  // The supervisor's own environment lacks the agent's keys, and is not its user's.
-  if (!message.caller.environment && !os::connect_to(paths_.keeper_socket(name_)))
-    return fail(Code::ended, "the environment of {} went with a reboot", name_);
-  return serve(msg::Operate{protocol::Resume{std::move(message.caller)}}, reply);
+  };
+  TRY(check_parked());
+  const bool brings_environment = message.caller.environment.has_value();
+  scope_.offload(
+      [brings_environment, keeper = paths_.keeper_socket(name_)] {
+        os::pause_point("queue-wake");
+        return brings_environment || os::connect_to(keeper);
+      },
+      [this, check_parked, caller = std::move(message.caller), reply](bool has_environment) {
+        if (!reply.check(check_parked()))
+          return;
+        // The supervisor's own environment lacks the agent's keys, and is not its user's.
+        reply.check(has_environment
+                        ? serve(msg::Operate{protocol::Resume{caller}}, reply)
+                        : fail(Code::ended, "the environment of {} went with a reboot", name_));
+      });
+  return {};
 }
 
 } // namespace detach

@@ -249,13 +249,8 @@ TEST_CASE("a prompt that comes while a wake lacks its environment has the agent 
   Pause waking{box, "queue-wake"};
   auto resuming = box.start({"queue", "job", "--resume"});
   REQUIRE(waking.is_reached());
-  auto adding = box.start({"queue", "job", "three"});
-  // Nothing shows that it has arrived, so these give it time. If it is late, it wakes the agent
-  // too.
-  for (int round = 0; round < 10; ++round)
-    box.record("job");
+  box.queue({"three"});
   waking.release();
-  CHECK(adding.wait().status == 0);
   CHECK(box.outcome() == Words{"one", "two", "three"});
 }
 

@@ -6,7 +6,8 @@ Workers::~Workers() {
   const std::scoped_lock lock{mutex_};
   is_closing_ = true;
   for (auto& queue : lanes_)
-    queue.has_work.notify_all();
+    for (auto* sleeper : queue.sleepers)
+      sleeper->wake.notify_one();
 }
 
 void Workers::run(WorkOrder order, Task task) {
@@ -17,48 +18,65 @@ void Workers::run(WorkOrder order, Task task) {
       behind->second.push_back(std::move(entry));
       return;
     }
-  auto& queue = make_ready(std::move(entry));
+  auto* worker = call_worker(make_ready(std::move(entry)));
   // Or the thread would wake only to wait for the lock.
   lock.unlock();
-  queue.has_work.notify_one();
+  if (worker != nullptr)
+    worker->wake.notify_one();
 }
 
 Workers::Queue& Workers::make_ready(Entry entry) {
   auto& queue = lanes_.at(static_cast<std::size_t>(entry.order.lane));
   queue.ready.push_back(std::move(entry));
-  if (queue.ready.size() > queue.idle && queue.threads < threads_in_lane && !is_closing_) {
-    threads_.emplace_back([this, &queue] { serve(queue); });
-    ++queue.threads;
-  }
   return queue;
 }
 
+Workers::Worker* Workers::call_worker(Queue& queue) {
+  if (!queue.sleepers.empty()) {
+    auto* worker = queue.sleepers.back();
+    queue.sleepers.pop_back();
+    worker->is_called = true;
+    return worker;
+  }
+  if (queue.threads < threads_in_lane && !is_closing_) {
+    threads_.emplace_back([this, &queue] { serve(queue); });
+    ++queue.threads;
+  }
+  return nullptr;
+}
+
 void Workers::serve(Queue& queue) {
-  for (std::unique_lock lock{mutex_};;) {
-    ++queue.idle;
-    queue.has_work.wait(lock, [&] { return is_closing_ || !queue.ready.empty(); });
-    --queue.idle;
-    if (is_closing_)
-      return;
+  std::unique_lock lock{mutex_};
+  auto& self = workers_.emplace_back();
+  while (!is_closing_) {
+    if (queue.ready.empty()) {
+      queue.sleepers.push_back(&self);
+      self.wake.wait(lock, [&] { return std::exchange(self.is_called, false) || is_closing_; });
+      continue;
+    }
     auto entry = std::move(queue.ready.front());
     queue.ready.pop_front();
     lock.unlock();
     std::exchange(entry.task, {})();
     lock.lock();
-    release(entry.order.key);
+    // What is next in its own lane, this thread takes itself.
+    if (auto* next = release(entry.order.key); next != nullptr && next != &queue)
+      if (auto* worker = call_worker(*next))
+        worker->wake.notify_one();
   }
 }
 
-void Workers::release(const std::string& key) {
+Workers::Queue* Workers::release(const std::string& key) {
   const auto behind = held_.find(key);
   if (behind == held_.end())
-    return;
+    return nullptr;
   if (behind->second.empty()) {
     held_.erase(behind);
-    return;
+    return nullptr;
   }
-  make_ready(std::move(behind->second.front())).has_work.notify_one();
+  auto& queue = make_ready(std::move(behind->second.front()));
   behind->second.pop_front();
+  return &queue;
 }
 
 } // namespace detach

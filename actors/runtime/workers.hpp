@@ -51,23 +51,31 @@ private:
     Task task;
   };
 
-  struct Queue {
-    std::list<Entry> ready;
-    std::condition_variable has_work;
-    std::size_t threads = 0;
-    std::size_t idle = 0;
+  struct Worker {
+    std::condition_variable wake;
+    bool is_called = false;
   };
 
-  /// Gives its lane, of which the caller wakes a thread.
+  struct Queue {
+    std::list<Entry> ready;
+    /// The last to have gone to sleep is called first, since its memory is still in the caches.
+    std::vector<Worker*> sleepers;
+    std::size_t threads = 0;
+  };
+
   Queue& make_ready(Entry entry);
+  /// Gives a sleeper for the caller to wake, or else starts a thread if the lane may have another.
+  Worker* call_worker(Queue& queue);
   void serve(Queue& queue);
-  void release(const std::string& key);
+  /// Makes the next job with that key ready, and gives its lane.
+  Queue* release(const std::string& key);
 
   std::mutex mutex_;
   std::array<Queue, static_cast<std::size_t>(Lane::notifying) + 1> lanes_;
   /// For each key in use, the jobs behind the one that is ready or running.
   std::map<std::string, std::list<Entry>> held_;
   bool is_closing_ = false;
+  std::list<Worker> workers_;
   std::vector<std::jthread> threads_;
 };
 

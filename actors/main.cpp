@@ -12,8 +12,6 @@
 #include "power/logout.hpp"
 #include "transports/transport.hpp"
 
-#include <caf/scoped_actor.hpp>
-
 #include <csignal>
 
 #include <fcntl.h>
@@ -50,7 +48,9 @@ Result<> serve(bool inherited) {
   transport_named(Config{}.transport); // It notes where its holder is.
   os::share_one_heap();
   const auto signals = TRY(os::Signals::open({SIGTERM, SIGINT}));
-  const auto reactor = TRY(Reactor::start());
+  auto reactor = TRY(Reactor::open());
+  const std::function<Subscription(Duration, Task)> start_timer =
+      std::bind_front(&Reactor::after, &reactor);
 
   caf::actor_system_config config;
   use_own_scheduler(config);
@@ -61,13 +61,13 @@ Result<> serve(bool inherited) {
   AddressBook addresses;
   best_effort(os::remove_tree(paths.scratch()));
   const auto supervisor =
-      spawn_supervisor({system, *reactor, workers, addresses, paths},
+      spawn_supervisor({system, reactor, start_timer, workers, addresses, paths},
                        {claim.listener.get(), claim.lock.get(), signals.fd(), exit});
-  // It is never destroyed, so no other thread frees it while this one leaves.
-  const caf::scoped_actor watcher{system};
-  watcher->wait_for(supervisor);
-  log("the supervisor failed; the holders will start another");
-  _exit(1);
+  supervisor->attach_functor([] {
+    log("the supervisor failed; the holders will start another");
+    _exit(1);
+  });
+  run_actors(system, reactor);
 }
 
 } // namespace

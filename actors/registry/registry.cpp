@@ -275,10 +275,7 @@ void Registry::spread_overlaps() {
 }
 
 void Registry::watch_settings() {
-  const auto reload = [this] {
-    watch_settings();
-    reload_settings();
-  };
+  const auto reload = [this] { reload_settings(); };
   settings_watches_ = {scope_.when_changed(paths_.config_file(), reload),
                        scope_.when_changed(paths_.rules_file(), reload)};
 }

@@ -18,8 +18,9 @@ Scope::Ports ports_of(Runtime runtime, caf::scheduled_actor* self) {
   const auto handle = caf::actor_cast<Interface<>::Handle>(caf::strong_actor_ptr{self->ctrl()});
   return {.post = [handle](Task task) { send(handle, msg::RunTask{std::move(task)}); },
           .post_after =
-              [handle](Duration delay, Task task) {
-                caf::delayed_anon_send(handle, delay, msg::RunTask{std::move(task)});
+              [handle, &start_timer = runtime.start_timer](Duration delay, Task task) {
+                return start_timer(
+                    delay, [handle, task = std::move(task)] { send(handle, msg::RunTask{task}); });
               },
           .work = std::bind_front(&Workers::run, &runtime.workers)};
 }

@@ -113,19 +113,16 @@ public:
   /// Null while that actor is down.
   template <class Handle>
   Handle find() const {
-    const std::scoped_lock lock{mutex_};
     const auto entry = entries_.find(typeid(Handle));
     return entry != entries_.end() ? caf::actor_cast<Handle>(entry->second) : Handle{};
   }
 
   template <class Handle>
   void enter(Handle handle) {
-    const std::scoped_lock lock{mutex_};
     entries_[typeid(Handle)] = untyped(std::move(handle));
   }
 
 private:
-  mutable std::mutex mutex_;
   std::map<std::type_index, caf::strong_actor_ptr> entries_;
 };
 
@@ -133,6 +130,8 @@ private:
 struct Runtime {
   caf::actor_system& system;
   Reactor& reactor;
+  /// The reactor's `after`, unless a test keeps the time.
+  const std::function<Subscription(Duration, Task)>& start_timer;
   Workers& workers;
   AddressBook& addresses;
   const Paths& paths;
@@ -167,6 +166,30 @@ protected:
   }
 
   static Failure failure_of(const caf::error& error);
+
+  // These and `Handler` are no lambdas, since the name of a lambda's type has its actor's whole
+  // interface in it, and CAF would put a megabyte of such names into the program.
+  template <class Response>
+  struct OnOutcome {
+    std::function<void(Result<Response>)> then;
+    /// Null if the request has no timeout.
+    caf::scheduled_actor* timed;
+    caf::message_id id;
+
+    void operator()(msg::Outcome<Response>& outcome) const {
+      // CAF 0.17 would leave the timer to wake an idle supervisor.
+      if (timed != nullptr)
+        timed->clock().cancel_request_timeout(timed, id);
+      then(std::move(outcome.result));
+    }
+  };
+
+  template <class Response>
+  struct OnError {
+    std::function<void(Result<Response>)> then;
+
+    void operator()(caf::error& error) const { then(failure_of(error)); }
+  };
 
   const Runtime runtime_;
   const Paths& paths_;
@@ -208,15 +231,9 @@ protected:
     const auto pending =
         self_->request(receiver, timeout ? caf::duration{*timeout} : caf::duration{caf::infinite},
                        std::move(message));
-    pending.then(
-        [then, timeout, self = self_,
-         id = pending.id()](msg::Outcome<typename Message::Response>& outcome) {
-          // CAF 0.17 would leave the timer to wake an idle supervisor.
-          if (timeout)
-            self->clock().cancel_request_timeout(self, id);
-          then(std::move(outcome.result));
-        },
-        [then](caf::error& error) { then(failure_of(error)); });
+    using Response = Message::Response;
+    pending.then(OnOutcome<Response>{then, timeout ? self_ : nullptr, pending.id()},
+                 OnError<Response>{then});
   }
 
 private:
@@ -228,43 +245,53 @@ void crash_point(std::string_view kind);
 
 namespace detail {
 
-template <class Message, class State, class Self>
-auto handler_for(State* state, Self self) {
-  if constexpr (IsRequest<Message>)
-    return [state, self](Message& message) {
+template <class State, class Message>
+struct Handler {
+  State* state;
+  caf::local_actor* self;
+
+  auto operator()(Message& message) const {
+    if constexpr (IsRequest<Message>) {
       using Response = Message::Response;
-      auto promise = self->template make_response_promise<msg::Outcome<Response>>();
+      auto promise = self->make_response_promise<msg::Outcome<Response>>();
       const Reply<Response> reply{promise};
       crash_point(State::kind);
       reply.check(state->handle(std::move(message), reply));
       return promise;
-    };
-  else
-    return [state](Message& message) {
+    } else {
       crash_point(State::kind);
       state->handle(std::move(message));
-    };
+    }
+  }
+};
+
+struct TaskHandler {
+  std::string_view kind;
+
+  void operator()(const msg::RunTask& message) const {
+    crash_point(kind);
+    message.task();
+  }
+};
+
+template <class State, class... Messages>
+State::Handle::behavior_type behavior_of([[maybe_unused]] State* state,
+                                         [[maybe_unused]] caf::local_actor* self,
+                                         Interface<Messages...>) {
+  return {TaskHandler{State::kind}, Handler<State, Messages>{state, self}...};
 }
 
-template <class State, class Self, class... Messages>
-State::Handle::behavior_type behavior_of([[maybe_unused]] State* state, [[maybe_unused]] Self self,
-                                         Interface<Messages...>) {
-  const auto run_task = [](const msg::RunTask& message) {
-    crash_point(State::kind);
-    message.task();
-  };
-  return {run_task, handler_for<Messages>(state, self)...};
-}
+template <class State>
+struct Slot {
+  std::unique_ptr<State> state;
+};
 
 } // namespace detail
 
 /// Spawns an actor with `State{origin, arguments...}`, which is destroyed when the actor ends.
 template <class State, class... Arguments>
 State::Handle spawn_actor(Runtime runtime, Arguments... arguments) {
-  struct Slot {
-    std::unique_ptr<State> state;
-  };
-  using Self = VisiblyOrdered<typename State::Handle::template stateful_base<Slot>>*;
+  using Self = VisiblyOrdered<typename State::Handle::template stateful_base<detail::Slot<State>>>*;
   const auto held = std::make_shared<std::tuple<Arguments...>>(std::move(arguments)...);
   const auto make = [held](Self self, Runtime given) -> State::Handle::behavior_type {
     const auto construct = [&](Arguments&... taken) {

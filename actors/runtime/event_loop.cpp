@@ -29,6 +29,40 @@ int libuv_events(short events) {
   return wanted != 0 ? wanted : UV_PRIORITIZED;
 }
 
+/// One folder on the way to a path, and its entry that leads on.
+struct Step {
+  Path folder;
+  std::string entry;
+  bool exists = false;
+
+  bool operator==(const Step&) const = default;
+};
+using Steps = std::vector<Step>;
+
+/// From the path's own folder up to the root.
+Steps steps_to(const Path& path) {
+  Steps steps;
+  bool exists = false;
+  for (auto entry = path; entry.has_relative_path(); entry = steps.back().folder) {
+    auto folder = entry.parent_path();
+    // libuv names a folder as its first watcher did, so all must name it alike.
+    if (std::error_code error; !exists) {
+      auto resolved = std::filesystem::canonical(folder, error);
+      exists = !error;
+      if (exists)
+        folder = std::move(resolved);
+    }
+    steps.push_back({std::move(folder), entry.filename(), exists});
+  }
+  return steps;
+}
+
+void start_timer(uv_timer_t& timer, Duration delay, uv_timer_cb ring) {
+  // libuv counts from when it last looked at the clock.
+  uv_update_time(timer.loop);
+  uv_timer_start(&timer, ring, std::max(delay, 0ms).count(), 0);
+}
+
 template <class Handle>
 uv_handle_t* as_handle(Handle& handle) {
   return reinterpret_cast<uv_handle_t*>(&handle);
@@ -44,15 +78,15 @@ struct EventLoop::Wait {
 
   int fd = -1;
   short events = 0;
-  std::function<bool()> holds;
+  Check check;
 
+  Path path;
   /// The watched folder's own name, under which libuv reports that it was moved or removed.
   std::string folder_name;
   /// The entry of that folder which matters; empty for any.
   std::string entry;
   /// The entry is a missing folder on the way to the path, so writes to it do not matter.
   bool awaits_folder = false;
-  std::uint64_t due_in_turn = 0;
 
   static Wait& of(const auto* handle) { return *static_cast<Wait*>(handle->data); }
 };
@@ -65,6 +99,7 @@ Result<std::shared_ptr<EventLoop>> EventLoop::open() {
     status = uv_async_init(&self->loop_, &self->wake_, nullptr);
   if (status != 0)
     return fail(Code::failed, "cannot wait for events: {}", uv_strerror(status));
+  uv_timer_init(&self->loop_, &self->deadline_);
 
   if (!os::abilities().watches_files_by_folder) {
     TRY(self->open_path_watcher());
@@ -92,7 +127,7 @@ Result<> EventLoop::open_path_watcher() {
   uv_poll_start(&paths_changed_, UV_READABLE, [](uv_poll_t* handle, int, int) {
     auto& self = *static_cast<EventLoop*>(handle->data);
     for (const auto id : self.paths_->take())
-      self.make_due(*self.waits_.at(id));
+      self.changed_.emplace(id, false);
   });
   return {};
 }
@@ -101,58 +136,54 @@ EventLoop::~EventLoop() {
   if (!is_open_)
     return;
   // Each subscription keeps the loop alive, so every wait has been closed by now.
-  if (wake_.loop != nullptr)
-    uv_close(as_handle(wake_), nullptr);
-  if (paths_changed_.loop != nullptr)
-    uv_close(as_handle(paths_changed_), nullptr);
+  for (auto* handle : {as_handle(wake_), as_handle(deadline_), as_handle(paths_changed_)})
+    if (handle->loop != nullptr)
+      uv_close(handle, nullptr);
   uv_run(&loop_, UV_RUN_NOWAIT);
   uv_loop_close(&loop_);
 }
 
-void EventLoop::run() {
-  std::unique_lock lock{mutex_};
-  while (true) {
-    turn();
-    auto due = std::exchange(due_, {});
-    if (is_stopped_) {
-      lock.unlock();
-      return;
-    }
-    has_new_timer_ = false;
-    const int timeout = uv_backend_timeout(&loop_);
-    pollfd events{uv_backend_fd(&loop_), POLLIN, 0};
-    lock.unlock();
-    for (const auto& task : due)
-      task();
-    due.clear();
-    poll(&events, 1, timeout);
-    lock.lock();
+void EventLoop::turn(Deadline deadline) {
+  changes_in_turn_ = 0;
+  const bool may_wait = !is_due(deadline);
+  uv_timer_stop(&deadline_);
+  if (deadline && may_wait)
+    start_timer(deadline_, Duration{poll_timeout(deadline)},
+                [](uv_timer_t* handle) { uv_stop(handle->loop); });
+  uv_run(&loop_, may_wait ? UV_RUN_ONCE : UV_RUN_NOWAIT);
+  if (changes_in_turn_ >= flood_of_changes)
+    for (const auto& [id, wait] : waits_)
+      if (wait->uv.handle.type == UV_FS_EVENT)
+        changed_[id] = true;
+  for (const auto& [id, may_have_moved] : std::exchange(changed_, {})) {
+    auto& wait = *waits_.at(id);
+    if (may_have_moved)
+      follow(wait);
+    due_.push_back(wait.task);
   }
+  for (const auto& task : std::exchange(due_, {}))
+    task();
 }
 
-void EventLoop::stop() {
-  const std::scoped_lock lock{mutex_};
-  is_stopped_ = true;
+void EventLoop::wake() {
   uv_async_send(&wake_);
 }
 
 EventLoop::Id EventLoop::watch_descriptor(int fd, short events, Task task) {
-  Task replaced;
-  const std::scoped_lock lock{mutex_};
   if (const auto earlier = by_descriptor_.find(fd); earlier != by_descriptor_.end())
-    replaced = close(*earlier->second);
+    close(*earlier->second);
   if (fd < 0)
     return 0;
   auto& wait = add(std::move(task));
-  const auto id = wait.id;
   wait.fd = fd;
   wait.events = events;
   by_descriptor_[fd] = &wait;
   if (!start_polling(wait))
-    start_checking(
-        wait, [=] { return os::wait_for(fd, events, Clock::now()); }, descriptor_check_interval);
-  apply();
-  return id;
+    start_checking(wait, 0ms, [=] {
+      return os::wait_for(fd, events, Clock::now()) ? std::nullopt
+                                                    : std::optional{descriptor_check_interval};
+    });
+  return wait.id;
 }
 
 bool EventLoop::start_polling(Wait& wait) {
@@ -167,7 +198,7 @@ bool EventLoop::start_polling(Wait& wait) {
 
 void EventLoop::note_ready(Wait& wait) {
   if (!waits_through_input(wait.events) || os::wait_for(wait.fd, wait.events, Clock::now())) {
-    due_.push_back(close(wait));
+    finish(wait);
     return;
   }
   // It was mere input, which keeps the descriptor ready until somebody reads it.
@@ -175,13 +206,12 @@ void EventLoop::note_ready(Wait& wait) {
     auto& loop = Wait::of(handle).loop;
     if (auto& resumed = loop.renew(Wait::of(handle)); !loop.start_polling(resumed)) {
       uv_timer_init(&loop.loop_, &resumed.uv.timer);
-      loop.due_.push_back(loop.close(resumed));
+      loop.finish(resumed);
     }
   };
   auto& paused = renew(wait);
   uv_timer_init(&loop_, &paused.uv.timer);
-  uv_timer_start(&paused.uv.timer, resume, descriptor_check_interval.count(), 0);
-  has_new_timer_ = true;
+  start_timer(paused.uv.timer, descriptor_check_interval, resume);
 }
 
 /// The same wait for a descriptor, with a handle that is yet to be given its kind.
@@ -195,64 +225,48 @@ EventLoop::Wait& EventLoop::renew(Wait& wait) {
 }
 
 EventLoop::Id EventLoop::watch_path(const Path& path, Task task) {
+  auto& wait = add(std::move(task));
   if (paths_) {
-    const std::scoped_lock lock{mutex_};
-    auto& wait = add(std::move(task));
     uv_timer_init(&loop_, &wait.uv.timer); // Never started: `close` needs a handle.
     paths_->add(wait.id, path);
-    apply();
-    return wait.id;
+  } else {
+    wait.path = path;
+    uv_fs_event_init(&loop_, &wait.uv.fs_event);
+    follow(wait);
   }
-  const auto changed = [](uv_fs_event_t* handle, const char* name, int events, int) {
-    auto& wait = Wait::of(handle);
-    wait.loop.note_change(wait, name != nullptr ? name : "", events);
-  };
-  // Resolved before the lock is taken, since a file system may be slow. libuv names a folder as its
-  // first watcher did, so all must name it alike.
-  std::vector<std::pair<Path, std::string>> steps;
-  bool is_resolved = false;
-  for (auto entry = path; entry.has_relative_path();) {
-    auto folder = entry.parent_path();
-    if (std::error_code error; !is_resolved) {
-      auto resolved = std::filesystem::canonical(folder, error);
-      is_resolved = !error;
-      if (is_resolved)
-        folder = std::move(resolved);
-    }
-    steps.emplace_back(folder, entry.filename());
-    entry = std::move(folder);
-  }
-
-  const std::scoped_lock lock{mutex_};
-  auto& wait = add(std::move(task));
-  uv_fs_event_init(&loop_, &wait.uv.fs_event);
-  for (const auto& [folder, entry] : steps) {
-    wait.folder_name = folder.filename();
-    wait.entry = entry;
-    if (uv_fs_event_start(&wait.uv.fs_event, changed, folder.c_str(), 0) == 0)
-      break;
-    wait.awaits_folder = true;
-  }
-  apply();
   return wait.id;
 }
 
-EventLoop::Id EventLoop::watch_condition(std::function<bool()> holds, Duration interval,
-                                         Task task) {
-  const std::scoped_lock lock{mutex_};
+/// Watches the nearest folder on the way to the path that can be watched.
+void EventLoop::follow(Wait& wait) {
+  const auto changed = [](uv_fs_event_t* handle, const char* name, int events, int) {
+    auto& watch = Wait::of(handle);
+    watch.loop.note_change(watch, name != nullptr ? name : "", events);
+  };
+  // The next folder may appear just before the watch for it begins.
+  for (Steps tried, steps = steps_to(wait.path); steps != tried;
+       tried = std::exchange(steps, steps_to(wait.path))) {
+    uv_fs_event_stop(&wait.uv.fs_event);
+    wait.awaits_folder = false;
+    for (const auto& step : steps) {
+      wait.folder_name = step.folder.filename();
+      wait.entry = step.entry;
+      if (step.exists && uv_fs_event_start(&wait.uv.fs_event, changed, step.folder.c_str(), 0) == 0)
+        break;
+      wait.awaits_folder = true;
+    }
+  }
+}
+
+EventLoop::Id EventLoop::watch_condition(Duration delay, Check check, Task task) {
   auto& wait = add(std::move(task));
-  const auto id = wait.id;
-  start_checking(wait, std::move(holds), interval);
-  apply();
-  return id;
+  start_checking(wait, delay, std::move(check));
+  return wait.id;
 }
 
 void EventLoop::cancel(Id id) {
-  // Destroyed after the lock is released, as a task may own other subscriptions.
-  Task cancelled;
-  const std::scoped_lock lock{mutex_};
   if (const auto found = waits_.find(id); found != waits_.end())
-    cancelled = close(*found->second);
+    close(*found->second);
 }
 
 EventLoop::Wait& EventLoop::add(Task task) {
@@ -262,18 +276,23 @@ EventLoop::Wait& EventLoop::add(Task task) {
   return *wait;
 }
 
-void EventLoop::start_checking(Wait& wait, std::function<bool()> holds, Duration interval) {
-  const auto check = [](uv_timer_t* handle) {
-    if (auto& checked = Wait::of(handle); checked.holds())
-      checked.loop.due_.push_back(checked.loop.close(checked));
-  };
-  wait.holds = std::move(holds);
+void EventLoop::start_checking(Wait& wait, Duration delay, Check check) {
+  wait.check = std::move(check);
   uv_timer_init(&loop_, &wait.uv.timer);
-  uv_timer_start(&wait.uv.timer, check, 0, interval.count());
-  has_new_timer_ = true;
+  check_after(wait, delay);
 }
 
-/// The kernel stops watching at once. The memory is freed in the next turn.
+void EventLoop::check_after(Wait& wait, Duration delay) {
+  start_timer(wait.uv.timer, delay, [](uv_timer_t* handle) {
+    auto& checked = Wait::of(handle);
+    if (const auto again = checked.check())
+      check_after(checked, *again);
+    else
+      checked.loop.finish(checked);
+  });
+}
+
+/// The kernel stops watching at once. libuv frees the memory in a turn.
 Task EventLoop::close(Wait& wait) {
   waits_.erase(wait.id);
   by_descriptor_.erase(wait.fd);
@@ -288,31 +307,13 @@ void EventLoop::note_change(Wait& wait, std::string_view name, int events) {
   const bool came_or_went = (events & UV_RENAME) != 0;
   const bool is_entry = name.empty() || wait.entry.empty() || name == wait.entry;
   if (came_or_went ? is_entry || name == wait.folder_name : is_entry && !wait.awaits_folder)
-    make_due(wait);
+    changed_[wait.id] |= came_or_went;
 }
 
-void EventLoop::make_due(Wait& wait) {
-  if (std::exchange(wait.due_in_turn, turns_) != turns_)
-    due_.push_back(wait.task);
-}
-
-/// Collects what is due, without waiting.
-void EventLoop::turn() {
-  ++turns_;
-  changes_in_turn_ = 0;
-  uv_run(&loop_, UV_RUN_NOWAIT);
-  if (changes_in_turn_ >= flood_of_changes)
-    for (const auto& [id, wait] : waits_)
-      if (wait->uv.handle.type == UV_FS_EVENT)
-        make_due(*wait);
-}
-
-/// libuv hands a new wait to the kernel only in a turn. That turn may take events, and a wake-up,
-/// that were meant for the thread, which must then be woken again.
-void EventLoop::apply() {
-  turn();
-  if (!due_.empty() || has_new_timer_ || is_stopped_)
-    uv_async_send(&wake_);
+void EventLoop::finish(Wait& wait) {
+  due_.push_back(close(wait));
+  // libuv runs its timers first, and would then go on to sleep.
+  uv_stop(&loop_);
 }
 
 } // namespace detach

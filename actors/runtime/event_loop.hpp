@@ -1,15 +1,11 @@
-// A libuv loop that any thread may add waits to and take them from.
-//
-// libuv is not thread-safe, so every call into it is made under one lock. The reactor's thread
-// sleeps on the loop's descriptor without that lock, as libuv allows a program that embeds it. So
-// `cancel` takes effect before it returns, and its caller may close the descriptor at once.
+// A libuv loop with waits that can be cancelled. That takes effect before `cancel` returns, so its
+// caller may close the descriptor at once.
 #pragma once
 
 #include "actors/runtime/reactor.hpp"
 #include "core/platform/path_watcher.hpp"
 
 #include <map>
-#include <mutex>
 
 #include <uv.h>
 
@@ -18,6 +14,8 @@ namespace detach {
 class EventLoop {
 public:
   using Id = std::uint64_t;
+  /// Gives nothing once a condition holds, and else when to ask again.
+  using Check = std::function<std::optional<Duration>()>;
 
   static Result<std::shared_ptr<EventLoop>> open();
   EventLoop() = default;
@@ -25,15 +23,13 @@ public:
   EventLoop& operator=(const EventLoop&) = delete;
   ~EventLoop();
 
-  /// Runs the tasks that fall due, until `stop`.
-  void run();
-  void stop();
-
-  // `Reactor` describes these two.
+  // `Reactor` describes these four.
+  void turn(Deadline deadline);
+  void wake();
   Id watch_descriptor(int fd, short events, Task task);
   Id watch_path(const Path& path, Task task);
-  /// Runs `task` once `holds` says yes. It is asked at once, and then at each `interval`.
-  Id watch_condition(std::function<bool()> holds, Duration interval, Task task);
+  /// Runs `task` once the condition holds. It is first asked after `delay`.
+  Id watch_condition(Duration delay, Check check, Task task);
   void cancel(Id id);
 
 private:
@@ -44,30 +40,28 @@ private:
   bool start_polling(Wait& wait);
   void note_ready(Wait& wait);
   Result<> open_path_watcher();
-  void start_checking(Wait& wait, std::function<bool()> holds, Duration interval);
+  void start_checking(Wait& wait, Duration delay, Check check);
+  static void check_after(Wait& wait, Duration delay);
   Task close(Wait& wait);
+  static void follow(Wait& wait);
   void note_change(Wait& wait, std::string_view name, int events);
-  void make_due(Wait& wait);
-  void turn();
-  void apply();
+  void finish(Wait& wait);
 
-  std::mutex mutex_;
   uv_loop_t loop_{};
   uv_async_t wake_{};
+  uv_timer_t deadline_{};
   /// Takes the place of libuv's file events where those miss writes to a file that stays open.
   std::optional<os::PathWatcher> paths_;
   uv_poll_t paths_changed_{};
   bool is_open_ = false;
-  bool is_stopped_ = false;
-  /// A timer is new, so the thread must work out again how long it may sleep.
-  bool has_new_timer_ = false;
   Id last_id_ = 0;
   /// libuv's close callback frees each, after it has left these.
   std::map<Id, Wait*> waits_;
   std::map<int, Wait*> by_descriptor_;
   /// In the order of their events.
   std::vector<Task> due_;
-  std::uint64_t turns_ = 0;
+  /// The watches that had a change in this turn, and whether that may have moved their folder.
+  std::map<Id, bool> changed_;
   int changes_in_turn_ = 0;
 };
 

@@ -5,9 +5,6 @@
 #include <sanitizer/tsan_interface.h>
 
 extern "C" {
-void AnnotateIgnoreWritesBegin(const char* file, int line);
-void AnnotateIgnoreWritesEnd(const char* file, int line);
-
 /// CAF frees a message, and the shell of an actor that has ended, by counts that are unseen too.
 const char* __tsan_default_suppressions() {
   return "race:block_dtor\nrace:data_dtor\nrace:caf::ref_counted::deref\n";
@@ -43,10 +40,7 @@ private:
 } // namespace
 
 caf::mailbox_element_ptr with_visible_order(caf::mailbox_element_ptr element) {
-  // A timer's message is passed on by CAF's clock, whose thread got it just as unseen.
-  AnnotateIgnoreWritesBegin(__FILE__, __LINE__);
   auto* ordered = new OrderedElement{std::move(element)};
-  AnnotateIgnoreWritesEnd(__FILE__, __LINE__);
   __tsan_release(ordered);
   return caf::mailbox_element_ptr{ordered};
 }

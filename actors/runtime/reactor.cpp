@@ -19,15 +19,24 @@ Subscription on_drop(Task task) {
   return {nullptr, [task = std::move(task)](void*) { task(); }};
 }
 
-Result<std::unique_ptr<Reactor>> Reactor::start() {
-  return std::make_unique<Reactor>(TRY(EventLoop::open()));
+Result<Reactor> Reactor::open() {
+  return Reactor{TRY(EventLoop::open())};
 }
 
-Reactor::Reactor(std::shared_ptr<EventLoop> loop)
-    : loop_(std::move(loop)), thread_([this] { loop_->run(); }) {}
+void Reactor::turn(Deadline deadline) {
+  loop_->turn(deadline);
+}
 
-Reactor::~Reactor() {
-  loop_->stop();
+void Reactor::wake() {
+  loop_->wake();
+}
+
+Subscription Reactor::after(Duration delay, Task task) {
+  // libuv counts whole milliseconds, and so may be early by one.
+  const auto time_left = [due = detach::after(delay)] {
+    return is_due(due) ? std::nullopt : std::optional{std::max(Duration{poll_timeout(due)}, 1ms)};
+  };
+  return subscription_to(loop_, loop_->watch_condition(delay, time_left, std::move(task)));
 }
 
 Subscription Reactor::when_ready(int fd, short events, Task task) {
@@ -40,10 +49,11 @@ Subscription Reactor::when_changed(const Path& path, Task task) {
 
 Subscription Reactor::when_ended(const os::ProcessId& process, Task task) {
   const auto watch = std::make_shared<os::ExitWatch>(process);
-  const auto wait = watch->fd() >= 0
-                        ? loop_->watch_descriptor(watch->fd(), POLLIN, std::move(task))
-                        : loop_->watch_condition([watch] { return watch->has_ended(); },
-                                                 os::ExitWatch::interval, std::move(task));
+  const auto check = [watch] {
+    return watch->has_ended() ? std::nullopt : std::optional<Duration>{os::ExitWatch::interval};
+  };
+  const auto wait = watch->fd() >= 0 ? loop_->watch_descriptor(watch->fd(), POLLIN, std::move(task))
+                                     : loop_->watch_condition(0ms, check, std::move(task));
   return subscription_to(loop_, wait, watch);
 }
 

@@ -1,78 +1,97 @@
 #include "actors/runtime/scheduler.hpp"
 
-#include <caf/policy/unprofiled.hpp>
-#include <caf/scheduler/coordinator.hpp>
+#include <caf/detail/simple_actor_clock.hpp>
+#include <caf/execution_unit.hpp>
+#include <caf/scheduler/abstract_coordinator.hpp>
 
-#include <condition_variable>
 #include <deque>
 #include <mutex>
+#include <thread>
 
 namespace detach {
 namespace {
 
-/// The actors that have messages, in the order in which they got them.
-class ReadyActors {
+/// How many messages an actor takes, and how many actors run, before the others have their turn.
+constexpr std::size_t share = 64;
+
+class Scheduler : public caf::scheduler::abstract_coordinator, private caf::execution_unit {
 public:
-  void push(caf::resumable* actor) {
+  explicit Scheduler(caf::actor_system& system)
+      : abstract_coordinator(system), execution_unit(&system) {}
+
+  static module* make(caf::actor_system& system, caf::detail::type_list<>) {
+    return new Scheduler{system};
+  }
+
+  [[noreturn]] void run(Reactor& reactor) {
+    while (true) {
+      clock_.trigger_expired_timeouts();
+      for (std::size_t count = 0; count < share && resume_next(); ++count) {
+      }
+      reactor.turn(may_sleep_in(reactor) ? next_timeout() : Clock::now());
+    }
+  }
+
+  void enqueue(caf::resumable* actor) override {
     std::unique_lock lock{mutex_};
-    actors_.push_back(actor);
-    // No handler blocks, so a sender's own thread is soon free for the receiver.
-    const bool needs_help = !runs_actors || actors_.size() > short_line;
+    ready_.push_back(actor);
+    auto* sleeper = std::exchange(sleeps_in_, nullptr);
     lock.unlock();
-    if (needs_help)
-      has_actor_.notify_one();
+    if (sleeper != nullptr && std::this_thread::get_id() != thread_)
+      sleeper->wake();
   }
 
-  caf::resumable* take() {
-    runs_actors = true;
-    std::unique_lock lock{mutex_};
-    has_actor_.wait(lock, [this] { return !actors_.empty(); });
-    auto* actor = actors_.front();
-    actors_.pop_front();
-    return actor;
-  }
-
-  std::deque<caf::resumable*> take_all() {
-    const std::scoped_lock lock{mutex_};
-    return std::exchange(actors_, {});
-  }
+  caf::actor_clock& clock() noexcept override { return clock_; }
+  void stop() override { stop_actors(); }
 
 private:
-  static constexpr std::size_t short_line = 8;
-  static inline thread_local bool runs_actors = false;
+  void exec_later(caf::resumable* actor) override { enqueue(actor); }
 
-  std::mutex mutex_;
-  std::condition_variable has_actor_;
-  std::deque<caf::resumable*> actors_;
-};
-
-/// `ReadyActors`, under the names that CAF calls.
-// NOLINTBEGIN(readability-identifier-naming, readability-convert-member-functions-to-static)
-struct SchedulingPolicy : caf::policy::unprofiled {
-  struct coordinator_data : ReadyActors {
-    explicit coordinator_data(caf::scheduler::abstract_coordinator*) {}
-  };
-  struct worker_data {
-    explicit worker_data(caf::scheduler::abstract_coordinator*) {}
-  };
-
-  void central_enqueue(auto* all, caf::resumable* actor) { all->data().push(actor); }
-  void external_enqueue(auto* one, caf::resumable* actor) { one->parent()->data().push(actor); }
-  void internal_enqueue(auto* one, caf::resumable* actor) { external_enqueue(one, actor); }
-  void resume_job_later(auto* one, caf::resumable* actor) { external_enqueue(one, actor); }
-  caf::resumable* dequeue(auto* one) { return one->parent()->data().take(); }
-  void foreach_resumable(auto*, auto) {}
-  void foreach_central_resumable(auto* all, auto visit) {
-    std::ranges::for_each(all->data().take_all(), visit);
+  /// False if no actor has a message.
+  bool resume_next() {
+    std::unique_lock lock{mutex_};
+    sleeps_in_ = nullptr;
+    if (ready_.empty())
+      return false;
+    auto* actor = ready_.front();
+    ready_.pop_front();
+    lock.unlock();
+    if (actor->resume(this, share) == caf::resumable::resume_later)
+      enqueue(actor);
+    else
+      intrusive_ptr_release(actor);
+    return true;
   }
+
+  /// After a yes, a message from another thread wakes the reactor.
+  bool may_sleep_in(Reactor& reactor) {
+    const std::scoped_lock lock{mutex_};
+    sleeps_in_ = ready_.empty() ? &reactor : nullptr;
+    return ready_.empty();
+  }
+
+  Deadline next_timeout() const {
+    const auto& timeouts = clock_.schedule();
+    return timeouts.empty() ? Deadline{} : timeouts.begin()->first;
+  }
+
+  const std::thread::id thread_ = std::this_thread::get_id();
+  /// It has no lock, since only actors set timeouts.
+  caf::detail::simple_actor_clock clock_;
+  std::mutex mutex_;
+  /// The actors that have messages, in the order in which they got them.
+  std::deque<caf::resumable*> ready_;
+  Reactor* sleeps_in_ = nullptr;
 };
-// NOLINTEND(readability-identifier-naming, readability-convert-member-functions-to-static)
 
 } // namespace
 
 void use_own_scheduler(caf::actor_system_config& config) {
-  config.load<caf::scheduler::coordinator<SchedulingPolicy>>();
-  config.set("scheduler.max-threads", 2);
+  config.load<Scheduler>();
+}
+
+void run_actors(caf::actor_system& system, Reactor& reactor) {
+  dynamic_cast<Scheduler&>(system.scheduler()).run(reactor);
 }
 
 } // namespace detach

@@ -22,8 +22,13 @@ Task unless_cancelled(const std::shared_ptr<Cancellable>& cancellable) {
 
 Subscription Scope::after(Duration delay, Task task) const {
   auto timer = std::make_shared<Cancellable>(std::move(task));
-  ports_.post_after(delay, unless_cancelled(timer));
+  timer->source = ports_.post_after(delay, unless_cancelled(timer));
   return timer;
+}
+
+void Scope::later(Duration delay, Task task) {
+  const auto timer = std::make_shared<Subscription>();
+  *timer = ports_.post_after(delay, keep([timer, task = std::move(task)] { task(); }));
 }
 
 Subscription Scope::when_ready(int fd, short events, Task task) {

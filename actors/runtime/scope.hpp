@@ -17,7 +17,7 @@ public:
   struct Ports {
     /// Callable from any thread.
     std::function<void(Task)> post;
-    std::function<void(Duration, Task)> post_after;
+    std::function<Subscription(Duration, Task)> post_after;
     std::function<void(WorkOrder, Task)> work;
   };
 
@@ -33,7 +33,7 @@ public:
 
   void soon(Task task) { ports_.post(keep(std::move(task))); }
   /// Like `after`, for what is never cancelled.
-  void later(Duration delay, Task task) { ports_.post_after(delay, keep(std::move(task))); }
+  void later(Duration delay, Task task);
   /// A function for any thread to call. The first call has `task` run in the actor.
   Task once(Task task) { return std::bind_front(ports_.post, keep(std::move(task))); }
   /// A function with which any thread can have a task run in the actor.

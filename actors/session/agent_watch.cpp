@@ -23,6 +23,13 @@ void AgentWatch::refresh(Task then) {
       });
 }
 
+void AgentWatch::follow(const holder::Observation& before, const holder::Observation& after) {
+  if (before.run_token != after.run_token || before.output_at != after.output_at ||
+      before.status != after.status || before.screen != after.screen ||
+      before.foreground != after.foreground || after.ending)
+    refresh();
+}
+
 void AgentWatch::take(AgentFacts facts) {
   // What changed between the look and a new watch would otherwise be missed.
   if (facts.watch != watched_) {
@@ -40,15 +47,9 @@ void AgentWatch::rest() {
 }
 
 void AgentWatch::subscribe() {
-  std::vector<Subscription> fresh;
-  fresh.reserve(watched_.size());
-  // The change may be that a missing folder has appeared, which now can be watched itself.
+  watches_.clear();
   for (const auto& path : watched_)
-    fresh.push_back(scope_.when_changed(path, [this] {
-      subscribe();
-      refresh();
-    }));
-  watches_ = std::move(fresh);
+    watches_.push_back(scope_.when_changed(path, [this] { refresh(); }));
 }
 
 } // namespace detach

@@ -4,6 +4,7 @@
 
 #include "actors/runtime/scope.hpp"
 #include "providers/tracker.hpp"
+#include "transports/holder_protocol.hpp"
 
 namespace detach {
 
@@ -18,6 +19,8 @@ public:
 
   /// `then` runs after a look that began no earlier than this call.
   void refresh(Task then = {});
+  /// Looks if the program may have done something that no watched file tells of.
+  void follow(const holder::Observation& before, const holder::Observation& after);
   bool is_looking() const { return looking_ || again_; }
   /// Stops watching files, until the next `refresh`. A look that is under way is dropped.
   void rest();

@@ -87,6 +87,9 @@ struct Tree {
 
   void pass(Duration time) {
     scheduler.advance_time(time);
+    for (auto& [due, task] : timers)
+      if (task && due <= scheduler.clock().now())
+        std::exchange(task, {})();
     scheduler.run();
   }
 
@@ -115,7 +118,14 @@ struct Tree {
     return milliseconds;
   }
 
-  std::unique_ptr<Reactor> reactor = must(Reactor::start());
+  Reactor reactor = must(Reactor::open());
+  std::list<std::pair<Clock::time_point, Task>> timers;
+  const std::function<Subscription(Duration, Task)> start_timer = [this](Duration delay,
+                                                                         Task task) {
+    const auto timer =
+        timers.emplace(timers.end(), scheduler.clock().now() + delay, std::move(task));
+    return on_drop([this, timer] { timers.erase(timer); });
+  };
   TestConfig config;
   caf::actor_system system{config};
   caf::scheduler::test_coordinator& scheduler =
@@ -123,7 +133,7 @@ struct Tree {
   Workers workers;
   AddressBook addresses;
   Paths paths;
-  Runtime runtime{system, *reactor, workers, addresses, paths};
+  Runtime runtime{system, reactor, start_timer, workers, addresses, paths};
   std::array<Ledger, 2> ledgers;
   Ledger& faulty = ledgers[0];
   Ledger& sibling = ledgers[1];
@@ -139,6 +149,7 @@ TEST_CASE_FIXTURE(Tree, "only the child that failed restarts, ever later, until 
   crash();
   CHECK(faulty.give_ups == 1);
   CHECK_FALSE(scheduler.has_pending_timeout());
+  CHECK(timers.empty());
   CHECK_FALSE(is_alive(faulty.child));
   CHECK(sibling.starts == 1);
   CHECK(is_alive(sibling.child));

@@ -22,9 +22,10 @@ struct LeaseBench {
   std::vector<Task> checkpoints;
   int acquired = 0;
   int held = 0;
-  std::unique_ptr<Reactor> reactor = must(Reactor::start());
-  Scope scope{*reactor, {.post_after = [this](Duration delay, Task task) {
+  Reactor reactor = must(Reactor::open());
+  Scope scope{reactor, {.post_after = [this](Duration delay, Task task) {
                 timers.emplace(now + delay, std::move(task));
+                return Subscription{};
               }}};
   Lease lease{scope,
               {.acquire =

@@ -8,9 +8,13 @@ TEST_CASE("a checkpoint that fails is tried again after a pause, not at once") {
   std::deque<Task> mailbox;
   std::vector<Duration> timers;
   const auto post = [&](Task task) { mailbox.push_back(std::move(task)); };
-  const auto reactor = must(Reactor::start());
-  Scope scope{*reactor,
-              {post, [&](Duration delay, const Task&) { timers.push_back(delay); },
+  auto reactor = must(Reactor::open());
+  Scope scope{reactor,
+              {post,
+               [&](Duration delay, const Task&) {
+                 timers.push_back(delay);
+                 return Subscription{};
+               },
                [&](const WorkOrder&, Task task) { post(std::move(task)); }}};
   int failures = 0;
   CheckpointLoop loop{scope, {}, "/nonexistent", {}, [&](const CheckpointReport& report) {

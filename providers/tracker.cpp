@@ -39,6 +39,13 @@ std::vector<os::Process> job_below(const os::Process& leader,
   });
 }
 
+/// The process at which the search for the agent begins. Nothing once the program has gone.
+std::optional<os::Process> find_leader(const TrackerQuery& query) {
+  auto leader = os::find_process(query.provider.is_agent() ? query.program.pid : query.foreground);
+  const bool is_program = leader && leader->id == query.program && !leader->is_zombie;
+  return is_program || os::is_alive(query.program) ? leader : std::nullopt;
+}
+
 /// A script is known by its own name rather than its interpreter's.
 Words names_of(const os::Process& process) {
   Words names{process.name};
@@ -79,9 +86,7 @@ void note_choices(const Agent& agent, Choices choices, const std::optional<Permi
 AgentFacts Tracker::look(const TrackerQuery& query) {
   const bool is_managed = query.provider.is_agent();
   AgentFacts facts{.program = is_managed ? std::string{name_of(query.provider)} : ""};
-  const auto leader = os::is_alive(query.program)
-                          ? os::find_process(is_managed ? query.program.pid : query.foreground)
-                          : std::nullopt;
+  const auto leader = find_leader(query);
   const auto is_the_agent = [&](const os::Process& process) {
     if (facts.program.empty())
       facts.program = query.rules->recognise(names_of(process));
@@ -89,7 +94,8 @@ AgentFacts Tracker::look(const TrackerQuery& query) {
     return kind.is_agent() && look_at(process, kind, query, facts);
   };
   if (leader) {
-    facts.folder = os::process_link(query.program.pid, "cwd");
+    if (!is_managed)
+      facts.folder = os::process_link(query.program.pid, "cwd");
     if (is_the_agent(*leader) ||
         std::ranges::any_of(job_below(*leader, last_.process), is_the_agent))
       return last_ = facts;

@@ -38,7 +38,7 @@ struct AgentFacts {
   bool waits_for_reset = false;
   /// Until then it would lose a prompt.
   std::optional<Time> starting_until;
-  /// The current folder of the session's program.
+  /// The current folder of a shell session's program.
   std::optional<Path> folder;
   std::vector<Path> watch;
 

@@ -212,7 +212,10 @@ void Session::observe(holder::Observation observation) {
   if (was_resting && facts_.title && facts_.title->state == State::working)
     facts_.memo.work_began_at = before.output_at;
   const bool is_whole = !facts_.stored.damage || facts_.was_recalled;
-  agent_watch_.refresh(is_first && is_whole ? Task{[this] { settle(); }} : Task{});
+  if (is_first && is_whole)
+    agent_watch_.refresh([this] { settle(); });
+  else
+    agent_watch_.follow(before, facts_.observed);
   update();
 }
 
@@ -334,7 +337,8 @@ void Session::publish() {
     summary_ = std::move(summary);
     want_lease(summary_.wants_lease);
     send(find<RegistryActor>(), msg::Changed{summary_, self()});
-    pane_.show(listing().record);
+    if (pane_)
+      pane_.show(listing().record);
   }
   guard_queue();
   show_scene();

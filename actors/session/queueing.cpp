@@ -15,7 +15,7 @@ void Session::follow_last_turn() {
   auto judged = judge_last_turn(facts_, activity_, now());
   alarm_.set(judged.expires_at);
   if (std::exchange(facts_.stored.meta.last_turn, judged.turn) != judged.turn || is_meta_unsaved_)
-    save();
+    save_turn();
 }
 
 void Session::guard_queue() {
@@ -56,7 +56,10 @@ Result<> Session::serve(msg::UseQueue call, const Reply<protocol::QueueReport>& 
     return refuse(Action::attach, summary_.record);
   // In a shell, the agent may have been started since the last look.
   const auto pass_on = [this, call = std::move(call), reply] {
-    request(updated_prompts(), call, no_timeout, reply);
+    const auto& prompts = updated_prompts();
+    if (is_save_due_)
+      save();
+    request(prompts, call, no_timeout, reply);
   };
   if (facts_.is_running() && !facts_.launching)
     agent_watch_.refresh(pass_on);

@@ -7,12 +7,14 @@ namespace {
 
 /// Past this, the checkpoint loop is taken to be stuck.
 constexpr Duration checkpoint_time = 10min;
+/// An `ask` takes its reply within moments of the turn's end, and one write then has both.
+constexpr Duration reply_taking_time = 50ms;
 
 } // namespace
 
 void Session::save(std::function<void(Result<>)> then) {
   save_timer_.reset();
-  is_meta_unsaved_ = false;
+  is_meta_unsaved_ = is_save_due_ = false;
   // What could not be read is never written over, and during a launch the file is the launcher's.
   const bool is_writable = !facts_.stored.damage && !facts_.launching &&
                            !is_in<lifecycle::phase::Deleting>() &&
@@ -33,6 +35,17 @@ void Session::save(std::function<void(Result<>)> then) {
         if (is_news)
           update();
       });
+}
+
+void Session::save_turn() {
+  // A queue's writes go by the record and must come after it. A failed turn may begin a queue.
+  const auto& queue = facts_.stored.queue;
+  const auto& turn = facts_.meta().last_turn;
+  if (facts_.asks == 0 || queue.count > 0 || queue.is_busy || !turn || turn->error)
+    save();
+  else if (!std::exchange(is_save_due_, true))
+    save_timer_ = scope_.after(reply_taking_time, [this] { save(); });
+  is_meta_unsaved_ = false;
 }
 
 void Session::follow_conversation() {
@@ -83,7 +96,7 @@ void Session::handle(msg::Checkpointed message) {
 Result<> Session::handle(const msg::Prepare& message, const Reply<>& reply) {
   const bool shuts_down = message.interruption == Interruption::shutdown;
   auto& meta = facts_.stored.meta;
-  bool must_save = facts_.store_error.has_value();
+  bool must_save = facts_.store_error || is_save_due_;
   if (message.interruption != Interruption::sleep && facts_.is_running())
     must_save |= std::exchange(meta.shutting_down, shuts_down) != shuts_down;
   if (must_save)

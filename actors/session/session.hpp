@@ -90,6 +90,8 @@ private:
 
   // saving.cpp: its record and its checkpoints.
   void save(std::function<void(Result<>)> then = {});
+  /// Saves after a change to the last turn.
+  void save_turn();
   void follow_conversation();
   /// Runs `then` once all that the transcript now holds is durable, or cannot be made so.
   void checkpoint_now(Task then);
@@ -211,6 +213,8 @@ private:
   int failed_saves_ = 0;
   /// Set only until the same message's other changes are known, so that one write takes them all.
   bool is_meta_unsaved_ = false;
+  /// `save_turn` has put a write off for a moment.
+  bool is_save_due_ = false;
 
   Supervised<ProbeActor> probe_;
   std::optional<CheckpointTarget> checkpoint_target_;

@@ -106,7 +106,7 @@ void CheckpointLoop::finish(CheckpointReport report, bool changed) {
   if (report.is_owed)
     pause = earliest(pause, retry_pause(failures_));
   backstop_ = after(pause);
-  if (changed && !done_->is_working)
+  if (changed && !done_->is_working && store_of(conversation.provider).has_shared_state())
     scope_.offload(
         {Lane::saving},
         [conversation, folder = paths_.backups(conversation.provider)] {

@@ -92,7 +92,7 @@ std::uint64_t agree_until(const Source& first, const Source& second, std::uint64
 
 Result<> copy_bytes(const Source& source, std::uint64_t from, std::uint64_t to, int target) {
   while (from < to) {
-    const auto bytes = source.read(from, std::min(to - from, 16 * block_bytes));
+    const auto bytes = source.read(from, std::min(to - from, 2 * block_bytes));
     if (bytes.empty())
       return fail(Code::failed, "the file shrank while it was being copied");
     TRY(os::write_at(target, bytes, from));

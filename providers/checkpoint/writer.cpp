@@ -51,11 +51,14 @@ public:
     manifest_.home = conversation_.home;
     manifest_.cwd = subject.cwd;
     manifest_.created_at = now();
-    if (pieces_of(manifest_) != pieces_of(before))
+    has_other_pieces_ = pieces_of(manifest_) != pieces_of(before);
+    if (has_other_pieces_)
       TRY(os::sync_folder(folder_));
     TRY(save_manifest(folder_, manifest_));
     return Written{manifest_.created_at, true, warning_};
   }
+
+  bool has_other_pieces() const { return has_other_pieces_; }
 
 private:
   std::set<Path> live_transcripts(bool discover) {
@@ -156,6 +159,7 @@ private:
   const ConversationStore& store_;
   Manifest manifest_;
   bool has_lost_transcript_ = false;
+  bool has_other_pieces_ = false;
   std::optional<std::string> warning_;
 };
 
@@ -187,9 +191,10 @@ Result<Written> write(const Path& folder, const Subject& subject) {
   }
   Manifest empty{.provider = conversation.provider, .id = conversation.id};
   const auto mirrored = store_of(conversation.provider).update_mirror(conversation);
-  auto written =
-      Writer{folder, subject, std::move(manifest).value_or(std::move(empty))}.write(subject);
-  if (!written || written->changed)
+  Writer writer{folder, subject, std::move(manifest).value_or(std::move(empty))};
+  auto written = writer.write(subject);
+  // A supervisor's first write discovers, and so sweeps what one that crashed has left.
+  if (!written || writer.has_other_pieces() || (written->changed && subject.discover))
     sweep(folder);
   if (written && !mirrored && mirrored.error().code == Code::failed)
     return Failure{mirrored.error()};

@@ -22,6 +22,7 @@ public:
   Result<> check_arrival(const Conversation& staged, const Conversation& here) const override;
 
   // database.cpp
+  bool has_shared_state() const override { return true; }
   Result<> back_up_shared_state(const Path& home, const Path& folder) const override;
 };
 

@@ -63,6 +63,7 @@ public:
   /// For an agent that takes permissions from its transcript: before a resume and after an import,
   /// makes that grant no more than the session had. Returns notes if it has changed the file.
   virtual Result<std::optional<Words>> withdraw_grants(const Meta&) const { return std::nullopt; }
+  /// Without it, `back_up_shared_state` is never called.
   virtual bool has_shared_state() const { return false; }
   /// Now and then, copies what the agent shares between conversations into `folder`.
   virtual Result<> back_up_shared_state(const Path& /*home*/, const Path& /*folder*/) const {

@@ -51,14 +51,14 @@ public:
     manifest_.home = conversation_.home;
     manifest_.cwd = subject.cwd;
     manifest_.created_at = now();
-    has_other_pieces_ = pieces_of(manifest_) != pieces_of(before);
-    if (has_other_pieces_)
+    pieces_changed_ = pieces_of(manifest_) != pieces_of(before);
+    if (pieces_changed_)
       TRY(os::sync_folder(folder_));
     TRY(save_manifest(folder_, manifest_));
     return Written{manifest_.created_at, true, warning_};
   }
 
-  bool has_other_pieces() const { return has_other_pieces_; }
+  bool pieces_changed() const { return pieces_changed_; }
 
 private:
   std::set<Path> live_transcripts(bool discover) {
@@ -159,7 +159,7 @@ private:
   const ConversationStore& store_;
   Manifest manifest_;
   bool has_lost_transcript_ = false;
-  bool has_other_pieces_ = false;
+  bool pieces_changed_ = false;
   std::optional<std::string> warning_;
 };
 
@@ -194,7 +194,7 @@ Result<Written> write(const Path& folder, const Subject& subject) {
   Writer writer{folder, subject, std::move(manifest).value_or(std::move(empty))};
   auto written = writer.write(subject);
   // A supervisor's first write discovers, and so sweeps what one that crashed has left.
-  if (!written || writer.has_other_pieces() || (written->changed && subject.discover))
+  if (!written || writer.pieces_changed() || (subject.discover && written->at))
     sweep(folder);
   if (written && !mirrored && mirrored.error().code == Code::failed)
     return Failure{mirrored.error()};

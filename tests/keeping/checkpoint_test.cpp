@@ -205,6 +205,13 @@ TEST_CASE_FIXTURE(Fixture, "a transcript that has moved is continued, not copied
   CHECK(contents(moved) == first + turn("three"));
 }
 
+TEST_CASE_FIXTURE(Fixture, "what a crash has left is swept, even if nothing else has changed") {
+  write_file(folder / "replaced.tar.zst", "x");
+  CHECK_FALSE(must(save()).changed);
+  CHECK_FALSE(os::exists(folder / "replaced.tar.zst"));
+  CHECK(recovered() == first);
+}
+
 TEST_CASE_FIXTURE(Fixture, "a manifest of a later format is left alone") {
   write_file(folder / manifest_file, R"({"schema":2})");
   CHECK(save().error().code == Code::incompatible);

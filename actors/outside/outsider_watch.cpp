@@ -8,6 +8,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <unistd.h>
 
 namespace detach {
 namespace {
@@ -69,7 +70,8 @@ void OutsiderWatch::update(const Finding& finding) {
 
 void OutsiderWatch::take_over(Duration grace) {
   departure_.was_hung_up = true;
-  best_effort(os::write_all(terminal_.get(), plain_modes));
+  // One try, since a terminal whose output is stopped would hold up all of detachd.
+  std::ignore = write(terminal_.get(), plain_modes.data(), plain_modes.size());
   for (const int signal : {SIGTERM, SIGCONT})
     os::signal_process(outsider_.process, signal);
   waits_.push_back(scope_.after(grace, [this] { os::signal_process(outsider_.process, SIGKILL); }));

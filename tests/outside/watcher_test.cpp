@@ -4,6 +4,9 @@
 #include "tests/keeping/power_cut.hpp"
 #include "tests/outside/outsiders.hpp"
 
+#include <fcntl.h>
+#include <termios.h>
+
 namespace detach::test {
 namespace {
 
@@ -225,6 +228,17 @@ TEST_CASE("adopt asks, takes only an idle agent, and ends none that it cannot st
     CHECK(scan(box).empty());
     CHECK(load_lost_tabs(box.paths()).empty());
   }
+}
+
+TEST_CASE("adopt does not wait for a terminal whose output is stopped") {
+  OutsideSandbox box;
+  const auto tab = box.agent_tab("claude", "hello");
+  const int pid = pid_of(scan(box).at(0));
+  const auto terminal =
+      must(os::open_file(os::output_terminal(pid).value_or(""), O_WRONLY | O_NOCTTY));
+  REQUIRE(tcflow(terminal.get(), TCOOFF) == 0);
+  box.ok({"adopt", "--force", std::to_string(pid)});
+  CHECK(!is_running(pid));
 }
 
 TEST_CASE("the dashboard shows unmanaged agents with their state, and adopts one") {

@@ -155,14 +155,13 @@ void OutsideWatcher::take_round(const Findings& findings) {
     if (const auto entry = entries_.find(key); entry != entries_.end())
       entry->second.watch->conclude(Fate::quit);
 
-  // Always anew, since a folder that was missing may have appeared.
-  std::vector<Subscription> watches;
-  watches.reserve(files.size());
+  if (files == std::exchange(followed_, files))
+    return;
+  file_watches_.clear();
   for (const auto& file : files)
-    watches.push_back(scope_.when_changed(file, [this] { look_soon(); }));
-  file_watches_ = std::move(watches);
+    file_watches_.push_back(scope_.when_changed(file, [this] { look_soon(); }));
   // What changed between the look and a new watch would otherwise be missed.
-  if (files != std::exchange(followed_, files) && !files.empty())
+  if (!files.empty())
     look_soon();
 }
 

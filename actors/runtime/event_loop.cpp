@@ -292,7 +292,7 @@ void EventLoop::check_after(Wait& wait, Duration delay) {
   });
 }
 
-/// The kernel stops watching at once. libuv frees the memory in a turn.
+/// The kernel stops watching at once. The memory is freed at the end of a turn.
 Task EventLoop::close(Wait& wait) {
   waits_.erase(wait.id);
   by_descriptor_.erase(wait.fd);

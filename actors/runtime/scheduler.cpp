@@ -63,7 +63,7 @@ private:
     return true;
   }
 
-  /// After a yes, a message from another thread wakes the reactor.
+  /// Once this returns true, a message from another thread wakes the reactor.
   bool may_sleep_in(Reactor& reactor) {
     const std::scoped_lock lock{mutex_};
     sleeps_in_ = ready_.empty() ? &reactor : nullptr;

@@ -14,7 +14,10 @@ void Session::follow_last_turn() {
     run->started_at = now() - 1min;
   auto judged = judge_last_turn(facts_, activity_, now());
   alarm_.set(judged.expires_at);
-  if (std::exchange(facts_.stored.meta.last_turn, judged.turn) != judged.turn || is_meta_unsaved_)
+  const bool has_changed = std::exchange(facts_.stored.meta.last_turn, judged.turn) != judged.turn;
+  if (is_meta_unsaved_)
+    save();
+  else if (has_changed)
     save_turn();
 }
 
@@ -57,8 +60,7 @@ Result<> Session::serve(msg::UseQueue call, const Reply<protocol::QueueReport>& 
   // In a shell, the agent may have been started since the last look.
   const auto pass_on = [this, call = std::move(call), reply] {
     const auto& prompts = updated_prompts();
-    if (is_save_due_)
-      save();
+    save_if_due();
     request(prompts, call, no_timeout, reply);
   };
   if (facts_.is_running() && !facts_.launching)

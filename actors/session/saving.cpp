@@ -38,14 +38,19 @@ void Session::save(std::function<void(Result<>)> then) {
 }
 
 void Session::save_turn() {
-  // A queue's writes go by the record and must come after it. A failed turn may begin a queue.
+  // A queue's steps depend on the last turn, which must be on disk first. A failed turn may begin a
+  // queue.
   const auto& queue = facts_.stored.queue;
   const auto& turn = facts_.meta().last_turn;
   if (facts_.asks == 0 || queue.count > 0 || queue.is_busy || !turn || turn->error)
     save();
   else if (!std::exchange(is_save_due_, true))
     save_timer_ = scope_.after(reply_taking_time, [this] { save(); });
-  is_meta_unsaved_ = false;
+}
+
+void Session::save_if_due() {
+  if (is_save_due_)
+    save();
 }
 
 void Session::follow_conversation() {
@@ -96,7 +101,7 @@ void Session::handle(msg::Checkpointed message) {
 Result<> Session::handle(const msg::Prepare& message, const Reply<>& reply) {
   const bool shuts_down = message.interruption == Interruption::shutdown;
   auto& meta = facts_.stored.meta;
-  bool must_save = facts_.store_error || is_save_due_;
+  bool must_save = facts_.store_error.has_value();
   if (message.interruption != Interruption::sleep && facts_.is_running())
     must_save |= std::exchange(meta.shutting_down, shuts_down) != shuts_down;
   if (must_save)
@@ -106,8 +111,10 @@ Result<> Session::handle(const msg::Prepare& message, const Reply<>& reply) {
     return {};
   }
   // The look for the checkpoint may change the record too, so the wait for that comes last.
-  checkpoint_now(
-      [this, reply] { scope_.offload(on_folder(Lane::saving), [] { return Result<>{}; }, reply); });
+  checkpoint_now([this, reply] {
+    save_if_due();
+    scope_.offload(on_folder(Lane::saving), [] { return Result<>{}; }, reply);
+  });
   return {};
 }
 

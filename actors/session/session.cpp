@@ -22,11 +22,14 @@ constexpr Duration sighting_time = 10s;
 /// How long a request may take to get here, which makes an `ask` seem that much younger than it is.
 constexpr Duration request_delay = 10min;
 
-/// Whether the difference is one that a crash must not lose. Token counts are saved at the end.
+/// Whether the difference is one that a crash must not lose. Token counts are saved at the end, and
+/// the time of a later prompt with its turn.
 bool differs_lastingly(const std::optional<Conversation>& known, const Conversation& seen) {
   auto compared = known.value_or(Conversation{});
   compared.context_used_tokens = seen.context_used_tokens;
   compared.context_window = seen.context_window;
+  if (compared.prompted_at)
+    compared.prompted_at = seen.prompted_at;
   return compared != seen;
 }
 
@@ -302,6 +305,7 @@ void Session::handle(msg::RefreshHeartbeat) {
 }
 
 Result<> Session::handle(msg::SayGoodbye, const Reply<>& reply) {
+  save_if_due();
   link_.send(holder::Goodbye{});
   if (keeper_)
     say_goodbye_to_parked(paths_, name_);

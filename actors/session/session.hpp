@@ -90,8 +90,11 @@ private:
 
   // saving.cpp: its record and its checkpoints.
   void save(std::function<void(Result<>)> then = {});
-  /// Saves after a change to the last turn.
+  /// For a change to the last turn alone. During an `ask` it puts the write off for a moment, which
+  /// is safe since the transcript would tell a new supervisor the same.
   void save_turn();
+  /// Makes a write that was put off.
+  void save_if_due();
   void follow_conversation();
   /// Runs `then` once all that the transcript now holds is durable, or cannot be made so.
   void checkpoint_now(Task then);
@@ -213,7 +216,6 @@ private:
   int failed_saves_ = 0;
   /// Set only until the same message's other changes are known, so that one write takes them all.
   bool is_meta_unsaved_ = false;
-  /// `save_turn` has put a write off for a moment.
   bool is_save_due_ = false;
 
   Supervised<ProbeActor> probe_;

@@ -33,7 +33,7 @@ Result<> delete_files(const Paths& paths, const Summary& session, bool in_bulk) 
 void Session::carry_out(lifecycle::effect::PrepareToPark) {
   const int look = facts_.observed.look + 1;
   link_.declare(holder::Look{look});
-  // No file or output need have told that a background command has ended.
+  // A background command may have ended with no output and no change to a file.
   agent_watch_.refresh();
   // What has just been typed counts as work until it turns out to have started none.
   const auto doubt = facts_.memo.prompt ? facts_.memo.prompt->patience : 0ms;

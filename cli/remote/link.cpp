@@ -43,6 +43,7 @@ Result<Whereabouts> Link::establish(bool afresh) const {
   TRY(os::remove_tree(folder_ / "far.json"));
   auto found = TRY(take_survey(ssh_, "~")).whereabouts;
   found.forwarded = ssh_.forward(found.socket) && Client{paths_, ssh_.forwarded_socket()}.greet();
+  found.ssh_config = config_to_remember(ssh_.config());
   TRY(os::replace_file(folder_ / "far.json", json::dump(found), os::Durability::until_reboot));
   return found;
 }
@@ -55,10 +56,12 @@ Result<Whereabouts> Link::whereabouts() const {
 
 Result<os::Fd> Link::connect(bool afresh) const {
   const auto found = TRY(afresh ? establish(true) : whereabouts());
-  if (!found.forwarded)
-    return converse_with(ssh_.command(
-        for_any_shell(fmt::format("exec {} --socket {} relay", shell_quote(found.program.native()),
-                                  shell_quote(found.socket.native())))));
+  if (!found.forwarded) {
+    const auto relay = fmt::format("exec {} --socket {} relay", shell_quote(found.program.native()),
+                                   shell_quote(found.socket.native()));
+    return converse_with(
+        ssh_.command(for_any_shell(relay), found.ssh_config ? *found.ssh_config : ssh_.config()));
+  }
   if (auto connection = os::connect_to(ssh_.forwarded_socket()))
     return connection;
   if (afresh)

@@ -118,12 +118,14 @@ const std::string& Ssh::config() const {
 }
 
 os::Command Ssh::command(const std::string& remote, bool with_terminal) const {
-  return command(remote, with_terminal, may_prompt_ ? Attendance::prompts : Attendance::none);
+  return command(remote, ssh_options(config(), attendance()), with_terminal);
 }
 
-os::Command Ssh::command(const std::string& remote, bool with_terminal,
-                         Attendance attendance) const {
-  auto options = ssh_options(config(), attendance);
+os::Command Ssh::command(const std::string& remote, const std::string& config) const {
+  return command(remote, ssh_options(config, attendance()), false);
+}
+
+os::Command Ssh::command(const std::string& remote, Words options, bool with_terminal) const {
   options.emplace_back(with_terminal ? "-t" : "-T");
   auto command = with_options(options);
   command.arguments.push_back(remote);
@@ -137,7 +139,8 @@ Result<Finished> Ssh::run_watched(const std::string& remote, Streams streams) co
     const auto log = TRY(os::open_file(folder_ / login_log, O_RDWR | O_CREAT | O_TRUNC | O_APPEND));
     streams.errors = log.get();
     streams.shown_until = login_mark;
-    auto finished = run_in_foreground(command(marked, false, attendance), streams);
+    auto finished =
+        run_in_foreground(command(marked, ssh_options(config(), attendance), false), streams);
     best_effort(os::remove_tree(folder_ / login_log));
     return finished;
   };

@@ -37,6 +37,10 @@ public:
   const std::string& host() const { return host_; }
   /// `remote` is for the user's shell there.
   os::Command command(const std::string& remote, bool with_terminal = false) const;
+  /// The same with the config as it was remembered.
+  os::Command command(const std::string& remote, const std::string& config) const;
+  /// What `ssh -G` prints for the host.
+  const std::string& config() const;
   /// An error if ssh itself failed: `disconnected` for the network, `refused` for the login.
   Result<Finished> run(const std::string& remote, const Streams& streams) const;
   bool is_connected() const;
@@ -47,11 +51,10 @@ public:
 
 private:
   os::Command with_options(const Words& options) const;
-  os::Command command(const std::string& remote, bool with_terminal, Attendance attendance) const;
+  os::Command command(const std::string& remote, Words options, bool with_terminal) const;
+  Attendance attendance() const { return may_prompt_ ? Attendance::prompts : Attendance::none; }
   /// Shows what ssh and its proxy say until the login has succeeded.
   Result<Finished> run_watched(const std::string& remote, Streams streams) const;
-  /// What `ssh -G` prints for the host.
-  const std::string& config() const;
   Result<Finished> control(Words request) const;
 
   std::string host_;

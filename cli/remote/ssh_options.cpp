@@ -58,4 +58,16 @@ Words ssh_options(std::string_view config, Attendance attendance) {
   return options;
 }
 
+std::string config_to_remember(std::string_view config) {
+  std::string kept;
+  const auto keep = [&](std::string_view key) {
+    if (const auto value = configured(config, key))
+      kept += fmt::format("{} {}\n", key, *value);
+  };
+  keep("connecttimeout");
+  for (const auto& [key, needed] : needed_defaults)
+    keep(key);
+  return kept;
+}
+
 } // namespace detach::cli::remote

@@ -22,5 +22,7 @@ inline constexpr std::string_view login_log = "login.log";
 
 /// `config` is what `ssh -G` prints for the host; empty if that failed.
 Words ssh_options(std::string_view config, Attendance attendance);
+/// The lines of `config` that matter where nobody watches a login. No secret is among them.
+std::string config_to_remember(std::string_view config);
 
 } // namespace detach::cli::remote

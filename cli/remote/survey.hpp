@@ -15,6 +15,9 @@ struct Whereabouts {
   std::optional<Path> ssh_auth_sock;
   /// The client's own finding: the server lets the socket be forwarded.
   bool forwarded = false;
+  /// The client's own too, since asking ssh for its config would slow each relayed command by a
+  /// third.
+  std::optional<std::string> ssh_config;
 
   static void fields(auto& self, auto&& field) {
     field("program", self.program);
@@ -22,6 +25,7 @@ struct Whereabouts {
     field("home", self.home);
     field("ssh_auth_sock", self.ssh_auth_sock);
     field("forwarded", self.forwarded);
+    field("ssh_config", self.ssh_config);
   }
 };
 

@@ -70,6 +70,21 @@ TEST_CASE("the user's ConnectTimeout holds, and their options for other uses bre
   CHECK(contents(timeouts) == "connecttimeout 60\n");
 }
 
+TEST_CASE("a relayed command on a warm link starts one ssh, and still minds the user's config") {
+  TwoMachines net{false};
+  net.configure_client("StdinNull yes\nSetEnv TOKEN=sesame\n");
+  const auto calls = net.here.root / "calls";
+  const auto ssh = net.here.install(
+      "counting-ssh", fmt::format("#!/bin/sh\necho ssh >>{}\nexec {} \"$@\"\n", calls.native(),
+                                  *net.here.environment.get("DETACH_SSH")));
+  net.here.environment.set("DETACH_SSH", ssh.native());
+  net.here.ok({"--host", "box", "list"});
+  write_file(calls, "");
+  CHECK(net.here.ok({"--host", "box", "list"}) == Containing{"No sessions"});
+  CHECK(contents(calls) == "ssh\n");
+  CHECK(net.here.run({"grep", "-r", "sesame", net.here.home / ".local/state"}).status == 1);
+}
+
 TEST_CASE("a command that runs there with a terminal works under tcsh") {
   TwoMachines net;
   net.configure_server("ForceCommand SHELL=/usr/bin/tcsh exec tcsh -c \"$SSH_ORIGINAL_COMMAND\"\n");

@@ -167,11 +167,12 @@ msg::Lines Registry::list(const std::optional<ProviderName>& wanted) {
 }
 
 Result<> Registry::serve(const msg::List& call, const Reply<msg::Lines>& reply) {
-  with_fresh_power([this, reply, wanted = call.request.provider] {
-    reply(list(wanted));
-    if (!is_due(next_heartbeat_refresh_))
-      return;
-    next_heartbeat_refresh_ = after(freshening_pause);
+  with_fresh_power([this, reply, wanted = call.request.provider] { reply(list(wanted)); });
+  if (!is_due(next_heartbeat_refresh_))
+    return {};
+  next_heartbeat_refresh_ = after(freshening_pause);
+  // Not before the listing has left, which would else wait behind a ping for each session.
+  heartbeat_refresh_ = when_down(untyped(call.client), [this] {
     for (const auto& identifier : running_)
       if (const auto session = actors_.find(identifier); session != actors_.end())
         send(session->second, msg::RefreshHeartbeat{});

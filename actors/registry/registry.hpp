@@ -132,6 +132,7 @@ private:
   /// Those that have a program, of which there may be a few among thousands.
   std::set<std::string> running_;
   Deadline next_heartbeat_refresh_ = after(0ms);
+  Subscription heartbeat_refresh_;
   std::map<ConnectionActor, Subscriber> subscribers_;
   /// By the session that waits.
   std::map<std::string, std::pair<std::string, Reply<>>> queue_waits_;

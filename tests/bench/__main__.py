@@ -7,6 +7,7 @@ import argparse
 import contextlib
 import importlib
 import os
+import statistics
 import sys
 from collections import defaultdict, deque
 from collections.abc import Iterator
@@ -42,6 +43,17 @@ def verdict(figure: Figure, medians: dict[str, float]) -> str:
     return f"{value:.2f} {unit}; target {bound} {figure.target:g}: {'met' if met else 'MISSED'}"
 
 
+def noise(samples: dict[str, list[float]], unit: float) -> str:
+    """Where the middle half of the samples of each lies, in multiples of `unit`."""
+    if len(samples[BASELINE]) < 3:
+        return ""
+    ranges = []
+    for name in "detach", BASELINE:
+        low, _, high = statistics.quantiles(samples[name], method="inclusive")
+        ranges.append(f"{name} {low / unit:.2f} to {high / unit:.2f}")
+    return f" (middle half: {', '.join(ranges)})"
+
+
 def take_turns(
     row: Row, subjects: list[Subject], scale: Scale
 ) -> Iterator[tuple[Subject, Figure, float]]:
@@ -68,7 +80,8 @@ def run(row: Row, subjects: list[Subject], scale: Scale, rounds: int) -> None:
         print(f"{figure.title} ({figure.unit})")
         print("   ", " | ".join(f"{name} {median:,.1f}" for name, median in medians.items()))
         if medians.get(BASELINE):
-            print(f"    {medians['detach'] / medians[BASELINE]:.2f} x {BASELINE}")
+            ratio = medians["detach"] / medians[BASELINE]
+            print(f"    {ratio:.2f} x {BASELINE}{noise(by_subject, medians[BASELINE])}")
         if judgement := verdict(figure, medians):
             print("   ", judgement)
     sys.stdout.flush()

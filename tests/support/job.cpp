@@ -36,7 +36,20 @@ bool ends(int pid) {
 }
 
 std::vector<os::Process> own_processes() {
-  return os::descendants(getpid(), [](const auto&) { return true; });
+  const auto children = [] {
+    std::vector<int> pids;
+    for (const auto& child :
+         os::descendants(getpid(), [](const auto& process) { return process.parent == getpid(); }))
+      pids.push_back(child.id.pid);
+    return pids;
+  };
+  // A walk misses a process whose parent ends during it. That one is then a new child of the test.
+  while (true) {
+    const auto before = children();
+    auto processes = os::descendants(getpid(), [](const auto&) { return true; });
+    if (children() == before)
+      return processes;
+  }
 }
 
 void send_signal(int pid, int signal) {

@@ -82,7 +82,8 @@ Result<> run_there(const Context& context, const Command& command) {
     _exit(status);
   }
   // It may have a question to ask.
-  const auto ssh = context.link->ssh().command(for_login_shell(line), true);
+  const auto& far = context.link->ssh();
+  const auto ssh = far.command(for_login_shell(line), far.config(), true);
   if (chdir(ssh.folder.c_str()) == 0)
     execve(ssh.arguments.front().c_str(), os::c_strings(ssh.arguments).data(),
            os::c_strings(ssh.environment.entries()).data());

@@ -117,15 +117,12 @@ const std::string& Ssh::config() const {
   return *config_;
 }
 
-os::Command Ssh::command(const std::string& remote, bool with_terminal) const {
-  return command(remote, ssh_options(config(), attendance()), with_terminal);
+os::Command Ssh::command(const std::string& remote, const std::string& config,
+                         bool with_terminal) const {
+  return session(remote, ssh_options(config, attendance()), with_terminal);
 }
 
-os::Command Ssh::command(const std::string& remote, const std::string& config) const {
-  return command(remote, ssh_options(config, attendance()), false);
-}
-
-os::Command Ssh::command(const std::string& remote, Words options, bool with_terminal) const {
+os::Command Ssh::session(const std::string& remote, Words options, bool with_terminal) const {
   options.emplace_back(with_terminal ? "-t" : "-T");
   auto command = with_options(options);
   command.arguments.push_back(remote);
@@ -140,7 +137,7 @@ Result<Finished> Ssh::run_watched(const std::string& remote, Streams streams) co
     streams.errors = log.get();
     streams.shown_until = login_mark;
     auto finished =
-        run_in_foreground(command(marked, ssh_options(config(), attendance), false), streams);
+        run_in_foreground(session(marked, ssh_options(config(), attendance), false), streams);
     best_effort(os::remove_tree(folder_ / login_log));
     return finished;
   };
@@ -157,8 +154,8 @@ Result<Finished> Ssh::run_watched(const std::string& remote, Streams streams) co
 Result<Finished> Ssh::run(const std::string& remote, const Streams& streams) const {
   TRY(os::make_folders(folder_));
   const bool is_watched = may_prompt_ && isatty(STDERR_FILENO) == 1 && !is_connected();
-  auto finished =
-      is_watched ? run_watched(remote, streams) : run_in_foreground(command(remote), streams);
+  auto finished = is_watched ? run_watched(remote, streams)
+                             : run_in_foreground(command(remote, config()), streams);
   if (!finished && finished.error().code == Code::timed_out)
     return explain(host_, finished.error().message);
   if (finished && (finished->status == ssh_failed || finished->status == 128 + SIGKILL))

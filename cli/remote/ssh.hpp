@@ -35,10 +35,9 @@ public:
   Ssh(std::string host, Path folder, Environment environment, bool may_prompt);
 
   const std::string& host() const { return host_; }
-  /// `remote` is for the user's shell there.
-  os::Command command(const std::string& remote, bool with_terminal = false) const;
-  /// The same with the config as it was remembered.
-  os::Command command(const std::string& remote, const std::string& config) const;
+  /// `remote` is for the user's shell there. `config` is `config()`, or what was remembered of it.
+  os::Command command(const std::string& remote, const std::string& config,
+                      bool with_terminal = false) const;
   /// What `ssh -G` prints for the host.
   const std::string& config() const;
   /// An error if ssh itself failed: `disconnected` for the network, `refused` for the login.
@@ -51,7 +50,7 @@ public:
 
 private:
   os::Command with_options(const Words& options) const;
-  os::Command command(const std::string& remote, Words options, bool with_terminal) const;
+  os::Command session(const std::string& remote, Words options, bool with_terminal) const;
   Attendance attendance() const { return may_prompt_ ? Attendance::prompts : Attendance::none; }
   /// Shows what ssh and its proxy say until the login has succeeded.
   Result<Finished> run_watched(const std::string& remote, Streams streams) const;

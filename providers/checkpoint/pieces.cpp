@@ -68,8 +68,9 @@ std::string Source::read(std::uint64_t offset, std::uint64_t count) const {
 }
 
 std::uint64_t Source::end_of_lines() const {
+  // The last line feed is nearly always the last byte.
   for (auto end = size; end > 0;) {
-    const auto start = end - std::min(end, block_bytes);
+    const auto start = end - std::min(end, end == size ? 1 : block_bytes);
     if (const auto last = read(start, end - start).rfind('\n'); last != std::string::npos)
       return start + last + 1;
     end = start;

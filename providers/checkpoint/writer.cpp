@@ -51,14 +51,12 @@ public:
     manifest_.home = conversation_.home;
     manifest_.cwd = subject.cwd;
     manifest_.created_at = now();
-    pieces_changed_ = pieces_of(manifest_) != pieces_of(before);
-    if (pieces_changed_)
+    const bool pieces_changed = pieces_of(manifest_) != pieces_of(before);
+    if (pieces_changed)
       TRY(os::sync_folder(folder_));
     TRY(save_manifest(folder_, manifest_));
-    return Written{manifest_.created_at, true, warning_};
+    return Written{manifest_.created_at, true, warning_, pieces_changed};
   }
-
-  bool pieces_changed() const { return pieces_changed_; }
 
 private:
   std::set<Path> live_transcripts(bool discover) {
@@ -159,7 +157,6 @@ private:
   const ConversationStore& store_;
   Manifest manifest_;
   bool has_lost_transcript_ = false;
-  bool pieces_changed_ = false;
   std::optional<std::string> warning_;
 };
 
@@ -191,10 +188,10 @@ Result<Written> write(const Path& folder, const Subject& subject) {
   }
   Manifest empty{.provider = conversation.provider, .id = conversation.id};
   const auto mirrored = store_of(conversation.provider).update_mirror(conversation);
-  Writer writer{folder, subject, std::move(manifest).value_or(std::move(empty))};
-  auto written = writer.write(subject);
+  auto written =
+      Writer{folder, subject, std::move(manifest).value_or(std::move(empty))}.write(subject);
   // A supervisor's first write discovers, and so sweeps what one that crashed has left.
-  if (!written || writer.pieces_changed() || (subject.discover && written->at))
+  if (!written || written->pieces_changed || (subject.discover && written->at))
     sweep(folder);
   if (written && !mirrored && mirrored.error().code == Code::failed)
     return Failure{mirrored.error()};

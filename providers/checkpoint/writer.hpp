@@ -24,6 +24,8 @@ struct Written {
   bool changed = false;
   /// The checkpoint stands, but a live transcript no longer continues it.
   std::optional<std::string> warning;
+  /// It is now made of other files, and not only of longer ones.
+  bool pieces_changed = false;
 };
 
 /// The caller holds `lock_checkpoints`.

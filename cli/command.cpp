@@ -44,10 +44,9 @@ Result<protocol::Listing> Context::inspect() {
 
 Result<std::vector<protocol::Listing>> Context::list() {
   std::vector<protocol::Listing> sessions;
-  sessions.reserve(1000); // Pages that stay untouched cost nothing, and growing does.
-  const auto collect = [&](json::View item) -> Result<> {
-    sessions.push_back(TRY(json::decode<protocol::Listing>(item)));
-    return {};
+  sessions.reserve(10'000); // Pages that stay untouched cost nothing, and growing does.
+  const auto collect = [&](json::View item) {
+    return json::decode_into(item, sessions.emplace_back());
   };
   TRY(client.call(protocol::List{provider}, {.repeatable = true, .on_item = collect}));
   return sessions;

@@ -4,7 +4,9 @@
 
 #include "core/base/result.hpp"
 
+#include <array>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -49,6 +51,8 @@ public:
 
 private:
   std::vector<std::pair<std::string_view, View>> members_;
+  /// By a hash of the name: one more than the place of the first member that has it, or 0.
+  std::array<std::uint16_t, 256> first_{};
 };
 
 /// Parses one document at a time and keeps its buffers for the next.

@@ -60,11 +60,11 @@ Value encode(const T& value) {
   }
 }
 
-namespace detail {
-
 /// In place, since a listing of a thousand sessions would otherwise be moved several times.
 template <class T>
 Result<> decode_into(View view, T& value);
+
+namespace detail {
 
 template <class T>
 Result<T> decode_scalar(View view) {
@@ -104,13 +104,17 @@ Result<> decode_object(View view, T& object) {
   Result<> outcome;
   T::fields(object, [&](std::string_view key, auto& member) {
     if (const auto* given = members.find(key); given && outcome)
-      outcome = within(key, decode_into(*given, member));
+      if (auto decoded = decode_into(*given, member); !decoded)
+        outcome = within(key, std::move(decoded));
   });
   return outcome;
 }
 
+} // namespace detail
+
 template <class T>
 Result<> decode_into(View view, T& value) {
+  using namespace detail;
   if constexpr (std::integral<T> || NamedEnum<T>)
     value = TRY(decode_scalar<T>(view));
   else if constexpr (CheckedText<T>)
@@ -128,12 +132,10 @@ Result<> decode_into(View view, T& value) {
   return {};
 }
 
-} // namespace detail
-
 template <class T>
 Result<T> decode(View view) {
   Result<T> decoded{std::in_place};
-  if (const auto outcome = detail::decode_into(view, *decoded); !outcome)
+  if (const auto outcome = decode_into(view, *decoded); !outcome)
     decoded = Failure{outcome.error()};
   return decoded;
 }

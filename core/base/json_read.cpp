@@ -96,12 +96,22 @@ std::vector<std::pair<std::string_view, View>> members_of(View object) {
   return members;
 }
 
-Members::Members(View object) : members_(members_of(object)) {}
+namespace {
+
+std::uint8_t hash_of(std::string_view name) {
+  return name.empty() ? 0 : (name.size() * 41) + (name.front() * 7) + name.back();
+}
+
+} // namespace
+
+Members::Members(View object) : members_(members_of(object)) {
+  for (auto place = members_.size(); place > 0; --place)
+    first_[hash_of(members_[place - 1].first)] = std::min<std::size_t>(place, UINT16_MAX);
+}
 
 const View* Members::find(std::string_view key) const {
-  for (const auto& [name, value] : members_)
-    // Many names have the same length, and one byte spares most of them a call of memcmp.
-    if (name.size() == key.size() && (key.empty() || name.back() == key.back()) && name == key)
+  for (std::size_t place = first_[hash_of(key)]; place > 0 && place <= members_.size(); ++place)
+    if (const auto& [name, value] = members_[place - 1]; name == key)
       return &value;
   return nullptr;
 }

@@ -15,18 +15,22 @@ public:
   static constexpr std::string_view kind = "listener";
 
   Listener(Origin origin, int socket) : Actor(origin), socket_(socket) {
-    scope_.soon([this] { accept(); });
+    scope_.soon([this] { listen(); });
   }
 
 private:
+  void listen() {
+    next_ = scope_.while_ready(socket_, POLLIN, [this] { accept(); });
+  }
+
   void accept() {
     auto connection = os::accept_own_user(socket_);
-    for (; connection && *connection; connection = os::accept_own_user(socket_))
-      spawn_connection(runtime_, std::move(*connection));
-    if (!connection)
+    if (!connection) {
       log("{}", connection.error().message);
-    next_ = connection ? scope_.when_ready(socket_, POLLIN, [this] { accept(); })
-                       : scope_.after(accept_pause, [this] { accept(); });
+      next_ = scope_.after(accept_pause, [this] { listen(); });
+    } else if (*connection) {
+      spawn_connection(runtime_, std::move(*connection));
+    }
   }
 
   int socket_;

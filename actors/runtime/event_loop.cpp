@@ -78,6 +78,7 @@ struct EventLoop::Wait {
 
   int fd = -1;
   short events = 0;
+  Repeat repeat = Repeat::no;
   Check check;
 
   Path path;
@@ -169,7 +170,7 @@ void EventLoop::wake() {
   uv_async_send(&wake_);
 }
 
-EventLoop::Id EventLoop::watch_descriptor(int fd, short events, Task task) {
+EventLoop::Id EventLoop::watch_descriptor(int fd, short events, Repeat repeat, Task task) {
   if (const auto earlier = by_descriptor_.find(fd); earlier != by_descriptor_.end())
     close(*earlier->second);
   if (fd < 0)
@@ -177,6 +178,7 @@ EventLoop::Id EventLoop::watch_descriptor(int fd, short events, Task task) {
   auto& wait = add(std::move(task));
   wait.fd = fd;
   wait.events = events;
+  wait.repeat = repeat;
   by_descriptor_[fd] = &wait;
   if (!start_polling(wait))
     start_checking(wait, 0ms, [=] {
@@ -189,11 +191,18 @@ EventLoop::Id EventLoop::watch_descriptor(int fd, short events, Task task) {
 bool EventLoop::start_polling(Wait& wait) {
   if (uv_poll_init(&loop_, &wait.uv.poll, wait.fd) != 0)
     return false;
-  uv_poll_start(&wait.uv.poll, libuv_events(wait.events), [](uv_poll_t* handle, int, int) {
+  poll(wait);
+  return true;
+}
+
+void EventLoop::poll(Wait& wait) {
+  uv_poll_start(&wait.uv.poll, libuv_events(wait.events), [](uv_poll_t* handle, int status, int) {
     auto& ready = Wait::of(handle);
+    // libuv stops at an error, such as a reset, behind which there may still be input.
+    if (status < 0 && ready.repeat == Repeat::yes)
+      poll(ready);
     ready.loop.note_ready(ready);
   });
-  return true;
 }
 
 void EventLoop::note_ready(Wait& wait) {
@@ -216,7 +225,8 @@ void EventLoop::note_ready(Wait& wait) {
 
 /// The same wait for a descriptor, with a handle that is yet to be given its kind.
 EventLoop::Wait& EventLoop::renew(Wait& wait) {
-  auto* next = new Wait{.loop = *this, .id = wait.id, .fd = wait.fd, .events = wait.events};
+  auto* next = new Wait{
+      .loop = *this, .id = wait.id, .fd = wait.fd, .events = wait.events, .repeat = wait.repeat};
   next->task = close(wait);
   next->uv.handle.data = next;
   waits_[next->id] = next;
@@ -285,9 +295,10 @@ void EventLoop::start_checking(Wait& wait, Duration delay, Check check) {
 void EventLoop::check_after(Wait& wait, Duration delay) {
   start_timer(wait.uv.timer, delay, [](uv_timer_t* handle) {
     auto& checked = Wait::of(handle);
-    if (const auto again = checked.check())
-      check_after(checked, *again);
-    else
+    const auto again = checked.check();
+    if (again || checked.repeat == Repeat::yes)
+      check_after(checked, again.value_or(descriptor_check_interval));
+    if (!again)
       checked.loop.finish(checked);
   });
 }
@@ -311,7 +322,7 @@ void EventLoop::note_change(Wait& wait, std::string_view name, int events) {
 }
 
 void EventLoop::finish(Wait& wait) {
-  due_.push_back(close(wait));
+  due_.push_back(wait.repeat == Repeat::yes ? wait.task : close(wait));
   // libuv runs its timers first, and would then go on to sleep.
   uv_stop(&loop_);
 }

@@ -16,6 +16,7 @@ public:
   using Id = std::uint64_t;
   /// Gives nothing once a condition holds, and else when to ask again.
   using Check = std::function<std::optional<Duration>()>;
+  enum class Repeat : bool { no, yes };
 
   static Result<std::shared_ptr<EventLoop>> open();
   EventLoop() = default;
@@ -26,7 +27,7 @@ public:
   // `Reactor` describes these four.
   void turn(Deadline deadline);
   void wake();
-  Id watch_descriptor(int fd, short events, Task task);
+  Id watch_descriptor(int fd, short events, Repeat repeat, Task task);
   Id watch_path(const Path& path, Task task);
   /// Runs `task` once the condition holds. It is first asked after `delay`.
   Id watch_condition(Duration delay, Check check, Task task);
@@ -38,6 +39,7 @@ private:
   Wait& add(Task task);
   Wait& renew(Wait& wait);
   bool start_polling(Wait& wait);
+  static void poll(Wait& wait);
   void note_ready(Wait& wait);
   Result<> open_path_watcher();
   void start_checking(Wait& wait, Duration delay, Check check);

@@ -6,6 +6,8 @@
 namespace detach {
 namespace {
 
+using Repeat = EventLoop::Repeat;
+
 /// `watched` is released only after the loop has let go of it.
 Subscription subscription_to(std::shared_ptr<EventLoop> loop, EventLoop::Id wait,
                              std::shared_ptr<void> watched = {}) {
@@ -40,7 +42,11 @@ Subscription Reactor::after(Duration delay, Task task) {
 }
 
 Subscription Reactor::when_ready(int fd, short events, Task task) {
-  return subscription_to(loop_, loop_->watch_descriptor(fd, events, std::move(task)));
+  return subscription_to(loop_, loop_->watch_descriptor(fd, events, Repeat::no, std::move(task)));
+}
+
+Subscription Reactor::while_ready(int fd, short events, Task task) {
+  return subscription_to(loop_, loop_->watch_descriptor(fd, events, Repeat::yes, std::move(task)));
 }
 
 Subscription Reactor::when_changed(const Path& path, Task task) {
@@ -52,8 +58,9 @@ Subscription Reactor::when_ended(const os::ProcessId& process, Task task) {
   const auto check = [watch] {
     return watch->has_ended() ? std::nullopt : std::optional<Duration>{os::ExitWatch::interval};
   };
-  const auto wait = watch->fd() >= 0 ? loop_->watch_descriptor(watch->fd(), POLLIN, std::move(task))
-                                     : loop_->watch_condition(0ms, check, std::move(task));
+  const auto wait = watch->fd() >= 0
+                        ? loop_->watch_descriptor(watch->fd(), POLLIN, Repeat::no, std::move(task))
+                        : loop_->watch_condition(0ms, check, std::move(task));
   return subscription_to(loop_, wait, watch);
 }
 

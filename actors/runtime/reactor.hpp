@@ -34,6 +34,9 @@ public:
   /// Once, when `fd` has poll(2) `events` or hangs up. It replaces any earlier wait for `fd`, and
   /// makes `fd` non-blocking. Close `fd` only once the task has run or the subscription is dropped.
   Subscription when_ready(int fd, short events, Task task);
+  /// The same in every turn until it is dropped, which spares libuv's six system calls for a new
+  /// wait. `events` must have POLLIN, and the task may find that another has taken the input.
+  Subscription while_ready(int fd, short events, Task task);
   /// Whenever `path` is written, made or removed; with a trailing slash, anything in that folder.
   /// While its folder is missing, when that may have changed. It follows a folder that is made
   /// anew.

@@ -5,25 +5,27 @@
 namespace detach {
 namespace {
 
-/// A message may already be on its way when its subscription is dropped, so it holds this weakly.
-struct Cancellable {
-  Task task;
+struct Subscribed {
+  std::shared_ptr<Task> task;
   Subscription source;
 };
 
-Task unless_cancelled(const std::shared_ptr<Cancellable>& cancellable) {
-  return [weak = std::weak_ptr{cancellable}] {
+/// Starts a source of events with a stand-in for `task`. A message may already be on its way when
+/// the subscription is dropped, so that holds the task weakly.
+Subscription subscribe(Task task, const auto& start) {
+  auto held = std::make_shared<Task>(std::move(task));
+  auto source = start([weak = std::weak_ptr{held}] {
     if (const auto alive = weak.lock())
-      alive->task();
-  };
+      (*alive)();
+  });
+  return std::make_shared<Subscribed>(std::move(held), std::move(source));
 }
 
 } // namespace
 
 Subscription Scope::after(Duration delay, Task task) const {
-  auto timer = std::make_shared<Cancellable>(std::move(task));
-  timer->source = ports_.post_after(delay, unless_cancelled(timer));
-  return timer;
+  return subscribe(std::move(task),
+                   [&](Task run) { return ports_.post_after(delay, std::move(run)); });
 }
 
 void Scope::later(Duration delay, Task task) {
@@ -32,32 +34,34 @@ void Scope::later(Duration delay, Task task) {
 }
 
 Subscription Scope::when_ready(int fd, short events, Task task) {
-  auto wait = std::make_shared<Cancellable>(std::move(task));
-  wait->source =
-      reactor_.when_ready(fd, events, std::bind_front(ports_.post, unless_cancelled(wait)));
-  return wait;
+  return subscribe(std::move(task), [&](Task run) {
+    return reactor_.when_ready(fd, events, posting(std::move(run)));
+  });
+}
+
+Subscription Scope::while_ready(int fd, short events, Task task) {
+  return subscribe(std::move(task), [&](Task run) {
+    return reactor_.while_ready(fd, events, posting(std::move(run)));
+  });
 }
 
 Subscription Scope::when_changed(const Path& path, Task task) {
-  auto watch = std::make_shared<Cancellable>(std::move(task));
-  watch->source =
-      reactor_.when_changed(path, std::bind_front(ports_.post, unless_cancelled(watch)));
-  return watch;
+  return subscribe(std::move(task),
+                   [&](Task run) { return reactor_.when_changed(path, posting(std::move(run))); });
 }
 
 Subscription Scope::when_ended(const os::ProcessId& process, Task task) {
-  auto wait = std::make_shared<Cancellable>(std::move(task));
-  wait->source = reactor_.when_ended(process, std::bind_front(ports_.post, unless_cancelled(wait)));
-  return wait;
+  return subscribe(std::move(task),
+                   [&](Task run) { return reactor_.when_ended(process, posting(std::move(run))); });
 }
 
 Task Scope::keep(Task task) {
-  const auto held = std::make_shared<Cancellable>(std::move(task));
+  const auto held = std::make_shared<Task>(std::move(task));
   kept_.insert(held);
   return [this, weak = std::weak_ptr{held}] {
     if (const auto alive = weak.lock()) {
       kept_.erase(alive);
-      alive->task();
+      (*alive)();
     }
   };
 }
@@ -72,6 +76,11 @@ void Alarm::set(Deadline deadline) {
     rings_at_.reset();
     task_();
   });
+}
+
+void Alarm::clear() {
+  rings_at_.reset();
+  timer_.reset();
 }
 
 void Alarm::set(std::optional<Time> time) {

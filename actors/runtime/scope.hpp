@@ -28,6 +28,7 @@ public:
   /// On the steady clock.
   [[nodiscard]] Subscription after(Duration delay, Task task) const;
   [[nodiscard]] Subscription when_ready(int fd, short events, Task task);
+  [[nodiscard]] Subscription while_ready(int fd, short events, Task task);
   [[nodiscard]] Subscription when_changed(const Path& path, Task task);
   [[nodiscard]] Subscription when_ended(const os::ProcessId& process, Task task);
 
@@ -35,7 +36,7 @@ public:
   /// Like `after`, for what is never cancelled.
   void later(Duration delay, Task task);
   /// A function for any thread to call. The first call has `task` run in the actor.
-  Task once(Task task) { return std::bind_front(ports_.post, keep(std::move(task))); }
+  Task once(Task task) { return posting(keep(std::move(task))); }
   /// A function with which any thread can have a task run in the actor.
   const std::function<void(Task)>& poster() const { return ports_.post; }
 
@@ -72,6 +73,8 @@ public:
 private:
   /// Holds on to `task`, and gives a stand-in that runs it once if this scope still exists.
   Task keep(Task task);
+  /// A function that has `task` run in the actor.
+  Task posting(Task task) const { return std::bind_front(ports_.post, std::move(task)); }
 
   Reactor& reactor_;
   Ports ports_;
@@ -87,6 +90,8 @@ public:
   void set(Deadline deadline);
   /// For a moment that a stamp on some evidence implies. It is turned into a delay at once.
   void set(std::optional<Time> time);
+  /// Spares the wake-up for a moment that no longer matters.
+  void clear();
 
 private:
   Scope& scope_;

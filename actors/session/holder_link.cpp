@@ -66,8 +66,7 @@ void HolderLink::pump() {
   if (next_ && awaited_events_ == channel_.events())
     return;
   awaited_events_ = channel_.events();
-  next_ = scope_.when_ready(channel_.fd(), awaited_events_, [this] {
-    awaited_events_ = 0;
+  next_ = scope_.while_ready(channel_.fd(), awaited_events_, [this] {
     if (receive())
       pump();
     else

@@ -9,8 +9,8 @@ namespace detach {
 
 class HolderLink {
 public:
-  HolderLink(Scope& scope, Paths paths, std::function<void(holder::Observation)> observe)
-      : scope_(scope), paths_(std::move(paths)), observe_(std::move(observe)) {}
+  HolderLink(Scope& scope, const Paths& paths, std::function<void(holder::Observation)> observe)
+      : scope_(scope), paths_(paths), observe_(std::move(observe)) {}
 
   /// Links to that run's holder, and keeps trying for as long as it lives.
   void open(const Meta& meta, const Run& run);
@@ -45,7 +45,7 @@ private:
   Result<> receive();
 
   Scope& scope_;
-  Paths paths_;
+  const Paths& paths_;
   std::function<void(holder::Observation)> observe_;
   const Transport* transport_ = nullptr;
   std::string identifier_;

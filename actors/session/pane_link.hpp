@@ -14,8 +14,8 @@ public:
     Task mend;
   };
 
-  PaneLink(Scope& scope, Paths paths, Ports ports)
-      : scope_(scope), paths_(std::move(paths)), ports_(std::move(ports)) {}
+  PaneLink(Scope& scope, const Paths& paths, Ports ports)
+      : scope_(scope), paths_(paths), ports_(std::move(ports)) {}
 
   /// Follows the pane of that run.
   void open(const Meta& meta, const Config& config);
@@ -37,7 +37,7 @@ private:
   Multiplexer::Done back_in_actor(Task then);
 
   Scope& scope_;
-  Paths paths_;
+  const Paths& paths_;
   Ports ports_;
   Multiplexer* multiplexer_ = nullptr;
   std::string identifier_;

@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 namespace detach::test {
 namespace {
@@ -56,6 +57,30 @@ TEST_CASE("a wait for a descriptor fires once, and replaces the one before it") 
   settle(reactor);
   CHECK(first.count() == 0);
   CHECK(second.count() == 1);
+}
+
+TEST_CASE("a lasting wait fires for as long as there is input, also behind a reset") {
+  auto reactor = must(Reactor::open());
+  auto [ours, theirs] = must(os::socket_pair());
+  Calls ready{reactor};
+  auto wait = reactor.while_ready(ours.get(), POLLIN, ready.task());
+  must(os::write_all(theirs.get(), "x"));
+  CHECK(ready.came());
+  CHECK(ready.came());
+  char byte = 0;
+  REQUIRE(read(ours.get(), &byte, 1) == 1);
+  settle(reactor);
+  CHECK(ready.count() == 2);
+
+  // To close a socket with unread input is to reset it.
+  must(os::write_all(ours.get(), "unread"));
+  must(os::write_all(theirs.get(), "last words"));
+  theirs = {};
+  CHECK(ready.came());
+  CHECK(ready.came());
+  wait.reset();
+  settle(reactor);
+  CHECK(ready.count() == 4);
 }
 
 TEST_CASE("a wait for no event is one for a hang-up, not for input or its end") {

@@ -46,7 +46,7 @@ Result<> serve(bool inherited) {
   if (const auto moved = power::shelter_supervisor(); !moved)
     log("cannot move to a scope of its own: {}", moved.error().message);
   transport_named(Config{}.transport); // It notes where its holder is.
-  os::share_one_heap();
+  os::limit_heaps();
   const auto signals = TRY(os::Signals::open({SIGTERM, SIGINT}));
   auto reactor = TRY(Reactor::open());
   const std::function<Subscription(Duration, Task)> start_timer =

@@ -313,6 +313,8 @@ struct CollectSummaries {
 struct AddSessions {
   std::vector<StoredSession> sessions;
   Circumstances circumstances;
+  /// The store has no others.
+  bool is_last = false;
 };
 
 /// Adds a session and starts it.

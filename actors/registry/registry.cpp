@@ -7,6 +7,8 @@ namespace {
 
 /// Past this, a session that has not sent its summary holds up the others no longer.
 constexpr Duration opening_time = 5s;
+/// One batch starts while the next is read, and uses the memory that the one before has freed.
+constexpr std::ptrdiff_t sessions_in_batch = 64;
 /// News waits this long for its question or reply.
 constexpr Duration detail_time = 2s;
 
@@ -40,23 +42,32 @@ Registry::Registry(Origin origin) : Actor(origin) {
 }
 
 void Registry::collect_summaries() {
-  const auto supervisor = find<SupervisorActor>();
-  request(supervisor, msg::CollectSummaries{}, no_timeout,
-          [=, this](const Result<std::optional<Words>>& roll) {
-            if (roll && *roll) {
+  request(find<SupervisorActor>(), msg::CollectSummaries{}, no_timeout,
+          [this](const Result<std::optional<Words>>& roll) {
+            if (roll && *roll)
               await_sessions(**roll);
-              return;
-            }
-            scope_.offload([paths = paths_] { return load_sessions(paths); },
-                           [=, this](std::vector<StoredSession> sessions) {
-                             Words identifiers;
-                             for (const auto& stored : sessions)
-                               identifiers.push_back(stored.meta.session_name);
-                             send(supervisor,
-                                  msg::AddSessions{std::move(sessions), {settings_, power_}});
-                             await_sessions(identifiers);
-                           });
+            else
+              scope_.offload([paths = paths_] { return find_sessions(paths); },
+                             [this](std::vector<SessionKey> all) { load(std::move(all), {}); });
           });
+}
+
+void Registry::load(std::vector<SessionKey> left, Words loaded) {
+  std::vector batch(left.end() - std::min(std::ssize(left), sessions_in_batch), left.end());
+  left.resize(left.size() - batch.size());
+  // Not among the looks of the sessions that have started, which may hang.
+  scope_.offload({Lane::launching}, std::bind_front(load_sessions, paths_, std::move(batch)),
+                 [this, left = std::move(left),
+                  loaded = std::move(loaded)](std::vector<StoredSession> sessions) mutable {
+                   for (const auto& stored : sessions)
+                     loaded.push_back(stored.meta.session_name);
+                   send(find<SupervisorActor>(),
+                        msg::AddSessions{std::move(sessions), {settings_, power_}, left.empty()});
+                   if (left.empty())
+                     await_sessions(loaded);
+                   else
+                     load(std::move(left), std::move(loaded));
+                 });
 }
 
 void Registry::await_sessions(const Words& identifiers) {

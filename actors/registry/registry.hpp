@@ -52,6 +52,8 @@ private:
 
   // registry.cpp: keeping the view.
   void collect_summaries();
+  /// Has the supervisor start the stored sessions that are `left`.
+  void load(std::vector<SessionKey> left, Words loaded);
   void await_sessions(const Words& identifiers);
   void open();
   void update(Summary summary);

@@ -30,7 +30,10 @@ public:
   }
 
   void handle(msg::AddSessions message) {
-    has_loaded_ = true;
+    // These would get no goodbye, and their holders would then start another supervisor.
+    if (is_stopping_)
+      return;
+    has_loaded_ |= message.is_last;
     const auto shared =
         std::make_shared<const msg::Circumstances>(std::move(message.circumstances));
     for (auto& stored : message.sessions)
@@ -140,6 +143,7 @@ private:
 
   void shut_down() {
     log("stopping; the sessions go on");
+    is_stopping_ = true;
     listener_.stop();
     send(registry_.get(), msg::Close{});
     goodbyes_ = 1;
@@ -170,6 +174,7 @@ private:
   std::map<std::string, Supervised<SessionActor>> sessions_;
   std::set<std::string> degraded_;
   bool has_loaded_ = false;
+  bool is_stopping_ = false;
   /// Those still to come.
   int goodbyes_ = 0;
   std::vector<Subscription> guards_;

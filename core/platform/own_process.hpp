@@ -11,8 +11,9 @@ namespace detach::os {
 void set_own_name(const char* name);
 /// Gives the heap's free pages back to the system.
 void trim_heap();
-/// Keeps threads that mostly sleep from each growing a heap of their own. Call it before the first.
-void share_one_heap();
+/// Keeps threads that mostly sleep from each growing a heap of their own. Two are left, so that one
+/// busy worker need not wait for the main thread. Call it before the first thread starts.
+void limit_heaps();
 void close_descriptors_from(int first);
 
 /// A short name for a folder, which is valid while `handle` is open.

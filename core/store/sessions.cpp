@@ -88,8 +88,8 @@ StoredSession load_session(const Paths& paths, const ProviderName& provider,
   return stored;
 }
 
-std::vector<StoredSession> load_sessions(const Paths& paths) {
-  std::vector<StoredSession> sessions;
+std::vector<SessionKey> find_sessions(const Paths& paths) {
+  std::vector<SessionKey> keys;
   // A later release may have stored sessions of agents that this one does not know.
   for (const auto& top : os::list_folder(paths.state_root)) {
     const auto provider = ProviderName::parse(top.filename().native());
@@ -98,13 +98,22 @@ std::vector<StoredSession> load_sessions(const Paths& paths) {
       std::error_code ignored;
       if (is_left_in_transit(folder))
         best_effort(os::remove_tree(folder));
-      if (!is_identifier(*provider, folder.filename().native()) ||
-          !is_directory(symlink_status(folder, ignored)))
-        continue;
-      auto stored = load_session(paths, *provider, folder.filename());
-      if (!stored.damage || !remove_if_never_filled(folder))
-        sessions.push_back(std::move(stored));
+      if (is_identifier(*provider, folder.filename().native()) &&
+          is_directory(symlink_status(folder, ignored)))
+        keys.push_back({*provider, folder.filename()});
     }
+  }
+  return keys;
+}
+
+std::vector<StoredSession> load_sessions(const Paths& paths, const std::vector<SessionKey>& keys) {
+  os::pause_point("sessions-load");
+  std::vector<StoredSession> sessions;
+  sessions.reserve(keys.size());
+  for (const auto& key : keys) {
+    auto stored = load_session(paths, key.provider, key.identifier);
+    if (!stored.damage || !remove_if_never_filled(paths.session(stored.meta)))
+      sessions.push_back(std::move(stored));
   }
   return sessions;
 }

@@ -27,9 +27,20 @@ struct StoredSession {
   Recaps recaps;
 };
 
-/// Every session folder, damaged or not. It removes what an earlier supervisor left half made or
-/// half deleted, so only the supervisor may call it.
-std::vector<StoredSession> load_sessions(const Paths& paths);
+/// Where a session's folder is.
+struct SessionKey {
+  ProviderName provider;
+  std::string identifier;
+};
+
+// These two remove what an earlier supervisor left half made or half deleted, so only the
+// supervisor may call them.
+
+/// Every session folder.
+std::vector<SessionKey> find_sessions(const Paths& paths);
+/// Damaged or not.
+std::vector<StoredSession> load_sessions(const Paths& paths, const std::vector<SessionKey>& keys);
+
 StoredSession load_session(const Paths& paths, const ProviderName& provider,
                            const std::string& identifier);
 

@@ -1,5 +1,6 @@
 // Each kind of actor of the real detachd fails in turn, in the middle of a message and under load.
 #include "tests/mock_agent/mock_agent.hpp"
+#include "tests/support/pause.hpp"
 
 namespace detach::test {
 namespace {
@@ -56,6 +57,27 @@ TEST_CASE("whichever actor fails, the programs go on, and each prompt is submitt
   CHECK(std::ranges::all_of(programs, is_running));
   CHECK(box.reaches("agent", "checkpoint_fresh", "true"));
   CHECK(box.refused({"spawn", "shell"}) == Containing{"already running"});
+}
+
+TEST_CASE("a registry that fails with half of the store loaded is followed by one that has all") {
+  constexpr int sessions = 70; // More than a batch.
+  const Sandbox box;
+  for (int index = 0; index < sessions; ++index)
+    box.ok({"spawn", fmt::format("s{}", index), "--", "true"});
+  box.ok({"daemon", "stop"});
+
+  Pause first_batch{box, "sessions-load"};
+  auto starter = box.start({"list"});
+  REQUIRE(first_batch.is_reached());
+  first_batch.let_others_pass();
+  const Pause second_batch{box, "sessions-load"};
+  first_batch.release();
+  REQUIRE(second_batch.is_reached());
+  second_batch.let_others_pass();
+  arm_crash(box, "registry");
+  box.detach({"list"});
+  REQUIRE(has_crashed(box, "registry"));
+  CHECK(std::ranges::count(box.ok({"list", "--json"}), '\n') == sessions);
 }
 
 TEST_CASE("a session whose actor keeps failing is degraded, and no other, and it can be stopped") {

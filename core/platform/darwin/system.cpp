@@ -53,7 +53,7 @@ std::string native::boot_id() {
 void set_own_name(const char* /*name*/) {}
 
 /// Its allocator has no heap for each thread.
-void share_one_heap() {}
+void limit_heaps() {}
 
 void trim_heap() {
   malloc_zone_pressure_relief(nullptr, 0);

@@ -9,8 +9,8 @@ void set_own_name(const char* name) {
   prctl(PR_SET_NAME, name);
 }
 
-void share_one_heap() {
-  mallopt(M_ARENA_MAX, 1);
+void limit_heaps() {
+  mallopt(M_ARENA_MAX, 2);
 }
 
 void trim_heap() {

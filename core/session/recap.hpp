@@ -60,8 +60,8 @@ public:
   };
   using Entries = std::vector<std::shared_ptr<const Entry>>;
 
-  const Entries& entries() const { return entries_; }
-  const Recap* last() const { return entries_.empty() ? nullptr : &entries_.back()->recap; }
+  const Entries& entries() const;
+  const Recap* last() const { return entries().empty() ? nullptr : &entries().back()->recap; }
   /// Adds the turn, or replaces what was known of it. Null if that changes nothing.
   const Entry* note(Recap recap);
   /// Forgets those past their `life`, except for the last.
@@ -70,7 +70,8 @@ public:
   bool operator==(const Recaps&) const = default;
 
 private:
-  Entries entries_;
+  /// Null without any. It is replaced only when it differs.
+  std::shared_ptr<const Entries> entries_;
 };
 
 /// The start of `text`, safe to print, with an ellipsis if there was more than `bytes`.

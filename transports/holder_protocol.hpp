@@ -91,7 +91,7 @@ struct Observation {
   /// The process group that owns the terminal.
   int foreground = 0;
   std::optional<std::string> log_error;
-  /// What the supervisor last gave to `Remember`.
+  /// What the supervisor last gave to `Remember`. It is only in the first on a link.
   std::string memo;
   /// The number of the last `Look`.
   int look = 0;

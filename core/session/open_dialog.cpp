@@ -67,6 +67,15 @@ bool is_input_box(std::string_view line, const Words& prompts) {
 
 } // namespace
 
+bool may_move_dialog(const LastInput& input, Time now) {
+  constexpr Duration working_time = 250ms;
+  const auto status = parse_program_status(input.status, input.status_at);
+  // An error may be followed by a dialog, such as one to log in.
+  const bool is_answered = input.submitted_prompt && status && status->ends_turn &&
+                           !status->failed && input.status_at > input.at;
+  return !is_answered && now < input.at + working_time;
+}
+
 const ScreenRule* first_applying(std::span<const ScreenRule> rules, const Words& lines) {
   const auto found = std::ranges::find_if(
       rules, [&](const ScreenRule& rule) { return rule_applies(rule, lines, has_pattern); });

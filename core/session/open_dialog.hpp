@@ -27,6 +27,18 @@ struct OpenDialog {
 /// A plain "[y/N]" prompt does not count, since it takes a line of text.
 std::optional<OpenDialog> find_dialog(const DialogEvidence& evidence);
 
+struct LastInput {
+  Time at;
+  /// It was the Enter of a prompt that a holder found no dialog for.
+  bool submitted_prompt = false;
+  /// The program's last OSC 7501, and when that came.
+  std::string_view status;
+  Time status_at;
+};
+
+/// Whether the input may still be opening or closing a dialog, so that the screen proves nothing.
+bool may_move_dialog(const LastInput& input, Time now);
+
 /// The first rule that applies, or null.
 const ScreenRule* first_applying(std::span<const ScreenRule> rules, const Words& lines);
 

@@ -188,6 +188,20 @@ TEST_CASE("a shell takes lines after an agent in it has died at a dialog") {
   box.ok({"wait", "shell", "--regex", "^42$", "--timeout", "30s"});
 }
 
+TEST_CASE("recent input may yet open a dialog, unless it was a prompt that has been answered") {
+  const Time typed{1h};
+  const auto works = [&](bool is_prompt, std::string_view status, Duration reported_after) {
+    const LastInput input{typed, is_prompt, status, typed + reported_after};
+    CHECK_FALSE(may_move_dialog(input, typed + 250ms));
+    return may_move_dialog(input, typed + 100ms);
+  };
+  CHECK_FALSE(works(true, "state=done", 1ms));
+  CHECK(works(false, "state=done", 1ms));
+  CHECK(works(true, "state=done", 0ms));
+  for (const auto* status : {"", "state=working", "state=idle", "state=blocked", "state=error"})
+    CHECK(works(true, status, 1ms));
+}
+
 TEST_CASE("a choice's key is one that the dialog's own list shows") {
   const Words prompts{"❯", " » "};
   const auto* numbered = "1. Plan (a)\n2. Build\n3. Ship\nProceed?\n❯ 1. Yes (y)\n2. No (esc)";

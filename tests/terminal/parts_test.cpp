@@ -1,9 +1,12 @@
 // The parts of the client and the holder that decide without a terminal.
+#include "core/base/json_fields.hpp"
+#include "core/platform/socket.hpp"
 #include "core/protocol/attach/input_scanner.hpp"
 #include "core/store/retained_log.hpp"
 #include "tests/terminal/app.hpp"
 #include "transports/pty/answer_order.hpp"
 #include "transports/pty/line_follower.hpp"
+#include "transports/pty/supervisor_link.hpp"
 #include "transports/pty/typist.hpp"
 
 #include <random>
@@ -187,6 +190,27 @@ TEST_CASE("the retained log reads as the output so far, and keeps its newest who
   CHECK(kept.starts_with('<'));
   CHECK(kept.size() > limits::log_segment_bytes - limits::mib / 8);
   CHECK(kept.size() < 2 * limits::log_segment_bytes + limits::mib / 8);
+}
+
+TEST_CASE("a supervisor is told nothing twice, but a new one is told all") {
+  SupervisorLink link{{}, {}};
+  const auto told = [&](const Words& titles) {
+    auto [ours, theirs] = must(os::socket_pair());
+    link.adopt(Channel{std::move(ours)});
+    for (const auto& title : titles)
+      REQUIRE(link.publish({.title = title, .memo = "+memo"}));
+    link.advance({});
+    Channel supervisor{std::move(theirs)};
+    must(supervisor.receive());
+    Words heard;
+    while (const auto line = must(supervisor.next_line())) {
+      const auto observation = must(json::parse<Observation>(*line));
+      heard.push_back(observation.title + observation.memo);
+    }
+    return join(heard, " ");
+  };
+  CHECK(told({"a", "a", "b", "b", "a"}) == "a+memo b a");
+  CHECK(told({"a"}) == "a+memo");
 }
 
 } // namespace detach::test

@@ -22,6 +22,8 @@ constexpr Duration pane_drawing_time = 5s;
 /// A change is sampled once its frame is likely complete, and at most this often.
 constexpr Duration settle_time = 15ms;
 constexpr Duration sample_interval = 200ms;
+/// From a prompt's text to its Enter, with an agent that draws at once.
+constexpr Duration prompt_time = 100ms;
 /// Memory is given back once the output has paused, and this often if it never does.
 constexpr Duration compact_delay = 1s;
 constexpr Duration compact_interval = 10s;
@@ -254,8 +256,11 @@ void Holder::run_timers() {
     sampled_at_ = Clock::now();
     const auto flushed = log_.flush(terminal_.unretired());
     observed_.log_error = flushed ? std::nullopt : std::optional{flushed.error().message};
-    publish();
-    if (readers_.sample())
+    // A prompt's Enter follows in a moment, and the next sample then has both.
+    const bool is_mid_prompt = typing_.is_mid_prompt() && now() < observed_.input_at + prompt_time;
+    if (!is_mid_prompt)
+      publish();
+    if (readers_.sample() || is_mid_prompt)
       mark_changed();
     compact_by_ = earliest(compact_by_, after(compact_interval));
     compact_at_ = earliest(compact_by_, after(compact_delay));
@@ -280,7 +285,7 @@ void Holder::publish() {
   observation.bracketed_paste = terminal_.input_modes().bracketed_paste;
   observation.title = terminal_.title();
   observation.foreground = program_.foreground_group();
-  if (!link_.publish(observation))
+  if (!link_.publish(std::move(observation)))
     mark_changed();
 }
 

@@ -25,15 +25,21 @@ SupervisorLink::SupervisorLink(Paths paths, Path session_folder)
 
 void SupervisorLink::adopt(Channel channel) {
   channel_ = std::move(channel);
+  last_sent_.reset();
   departs_ = false;
   restart_at_.reset();
   restart_pause_ = first_pause;
 }
 
-bool SupervisorLink::publish(const Observation& observation) {
+bool SupervisorLink::publish(Observation observation) {
   if (channel_.unsent() > backlog_bytes && !observation.ending)
     return false;
-  channel_.queue_line(json::dump(observation));
+  auto memo = std::exchange(observation.memo, {});
+  const auto line = json::dump(observation);
+  const auto before = std::exchange(last_sent_, std::hash<std::string>{}(line));
+  observation.memo = std::move(memo);
+  if (before != last_sent_)
+    channel_.queue_line(before ? line : json::dump(observation));
   return true;
 }
 

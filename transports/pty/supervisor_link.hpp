@@ -14,8 +14,9 @@ public:
 
   /// Replaces any earlier link.
   void adopt(Channel channel);
-  /// False if the supervisor is too far behind, and it should be tried again later.
-  bool publish(const Observation& observation);
+  /// Sends nothing that the supervisor knows: no repetition, and the memo only on a new link. False
+  /// if the supervisor is too far behind, and it should be tried again later.
+  bool publish(Observation observation);
   CarriedChannel carry() const { return CarriedChannel::of(channel_); }
   bool is_linked() const { return static_cast<bool>(channel_); }
   bool has_unsent() const { return channel_.unsent() > 0; }
@@ -37,6 +38,8 @@ private:
   Path session_folder_;
   Path daemon_program_ = os::sibling_program("detachd");
   Channel channel_;
+  /// A digest, since a screen would add to every holder's memory.
+  std::optional<std::size_t> last_sent_;
   bool departs_ = false;
   Deadline restart_at_;
   Duration restart_pause_;

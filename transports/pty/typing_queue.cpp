@@ -7,8 +7,6 @@ namespace detach::holder {
 namespace {
 
 constexpr Duration agent_start_time = 5s;
-/// Input that is newer than this may still be opening or closing a dialog.
-constexpr Duration recent_input_time = 250ms;
 /// How long a dialog that is reported has to appear on the screen.
 constexpr Duration dialog_drawing_time = 2s;
 constexpr Duration dialog_frame_time = 50ms;
@@ -51,6 +49,10 @@ Result<> TypingQueue::add(Channel& client, TypingRequest request) {
   Sender sender{std::move(client), request.wants_progress()};
   waiting_.push_back({std::move(sender), std::move(request)});
   return {};
+}
+
+bool TypingQueue::is_mid_prompt() const {
+  return !empty() && waiting_.front().step == Step::enter && waiting_.front().request.is_prompt();
 }
 
 void TypingQueue::prepare(os::PollSet& poll) const {
@@ -121,7 +123,9 @@ Result<bool> TypingQueue::begin(Entry& entry) {
     return type_and_answer(entry, strokes, {});
   }
   const auto traffic = host_.traffic();
-  if (traffic.unwritten + traffic.unread > 0 || now() < host_.last_input_at() + recent_input_time)
+  const LastInput input{host_.last_input_at(), host_.last_input_at() == prompt_submitted_at_,
+                        host_.status(), host_.last_status_at()};
+  if (traffic.unwritten + traffic.unread > 0 || may_move_dialog(input, now()))
     return wait_for_drawing(entry, Step::text);
   return type_text(entry);
 }
@@ -167,7 +171,10 @@ Result<bool> TypingQueue::type_enter(Entry& entry) {
     return wait_for_drawing(entry, Step::enter);
   if (dialog)
     return type_and_answer(entry, {}, stopped_by(*dialog, Submission::withheld));
-  return type_and_answer(entry, {"\r"}, {});
+  TRY(type_and_answer(entry, {"\r"}, {}));
+  if (entry.request.is_prompt())
+    prompt_submitted_at_ = host_.last_input_at();
+  return true;
 }
 
 Result<bool> TypingQueue::press(Entry& entry) {
@@ -202,6 +209,7 @@ Result<bool> TypingQueue::type_and_answer(Entry& entry, const Keystrokes& stroke
   const bool is_submit = entry.request.guard && entry.request.guard->is_submit;
   if (!is_submit)
     TRY(check_submitted(outcome, session_name_));
+  prompt_submitted_at_.reset();
   const auto ticket = strokes == Keystrokes{} ? InputQueue::Ticket{} : TRY(host_.type(strokes));
   const auto progress_due = entry.sender.progress_due();
   readers_.answer_when_delivered(entry.sender.take_channel(), ticket, progress_due,

@@ -40,6 +40,8 @@ public:
   /// Takes `client` over unless it fails.
   Result<> add(Channel& client, TypingRequest request);
   bool empty() const { return waiting_.empty(); }
+  /// It has typed the text of an `ask` or of the queue, and not yet the Enter.
+  bool is_mid_prompt() const;
   /// For a holder that goes on with an agent that started earlier.
   void skip_agent_start() { agent_starts_until_.reset(); }
 
@@ -82,6 +84,7 @@ private:
   Readers& readers_;
   const std::string& session_name_;
   Deadline agent_starts_until_;
+  std::optional<Time> prompt_submitted_at_;
   std::list<Entry> waiting_;
 };
 

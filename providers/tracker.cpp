@@ -98,7 +98,7 @@ AgentFacts Tracker::look(const TrackerQuery& query) {
       facts.folder = os::process_link(query.program.pid, "cwd");
     if (is_the_agent(*leader) ||
         std::ranges::any_of(job_below(*leader, last_.process), is_the_agent))
-      return last_ = facts;
+      return last_ = std::move(facts);
   }
   // Before the agent shows itself and after it has gone, its transcript still tells the rest.
   if (const auto& known = query.known; known && (is_managed || last_.process)) {
@@ -113,7 +113,7 @@ AgentFacts Tracker::look(const TrackerQuery& query) {
     note_choices(agent, with_recorded_choices(Choices{known->choices}, facts.transcript),
                  query.permissions, *facts.conversation);
   }
-  return last_ = facts;
+  return last_ = std::move(facts);
 }
 
 bool Tracker::look_at(const os::Process& process, const ProviderName& kind,

@@ -40,6 +40,23 @@ Choices with_recorded_choices(Choices saved, const Transcript& transcript) {
   return saved;
 }
 
+bool differs_lastingly(const std::optional<Conversation>& known, const Conversation& seen,
+                       const Transcript& transcript) {
+  auto compared = known.value_or(Conversation{});
+  compared.context_used_tokens = seen.context_used_tokens;
+  compared.context_window = seen.context_window;
+  // Within a turn a name can come again, and would then pass for the one that was saved.
+  const bool is_later_turn = compared.prompted_at && compared.prompted_at < seen.prompted_at;
+  if (compared.prompted_at)
+    compared.prompted_at = seen.prompted_at;
+  Choices renamed{compared.choices};
+  renamed.set(choice::last_record, transcript.permissions_record);
+  if (is_later_turn &&
+      renamed.words() == with_recorded_choices(Choices{compared.choices}, transcript).words())
+    compared.choices = renamed.words();
+  return compared != seen;
+}
+
 std::uint64_t read_lines(int fd, std::uint64_t offset,
                          const std::function<bool(std::string_view)>& take_while_true) {
   std::string piece(piece_bytes, '\0');

@@ -73,6 +73,12 @@ struct Transcript {
 /// is new: a later key press or launch may have changed them without leaving one.
 Choices with_recorded_choices(Choices saved, const Transcript& transcript);
 
+/// Whether a crash must not lose the difference. Token counts are saved at the end, and the time of
+/// a later prompt with its turn. The name of that turn's record of permissions can wait too, if
+/// reading the record again would change nothing.
+bool differs_lastingly(const std::optional<Conversation>& known, const Conversation& seen,
+                       const Transcript& transcript);
+
 inline constexpr std::size_t kept_prompt_bytes = 1024;
 inline constexpr std::size_t kept_turns = 8;
 

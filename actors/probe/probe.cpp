@@ -121,12 +121,12 @@ private:
         });
   }
 
-  HolderEvidence judge_holder(const std::optional<std::string>& token) const {
+  HolderEvidence judge_holder(bool is_alive, const std::optional<std::string>& token) const {
     const auto& run = stored_.run;
     // With both of its files unreadable, a session has no token to compare.
     const auto& own = run ? run->run_token : stored_.meta.run_token;
     const bool is_own = token && (token == own || (own.empty() && stored_.damage));
-    if (is_holder_alive())
+    if (is_alive)
       return token && !is_own ? HolderEvidence::wrong_token : HolderEvidence::ours;
     if (is_own && !run)
       return HolderEvidence::ours;
@@ -139,12 +139,13 @@ private:
       look_again();
       return;
     }
-    Findings findings{.holder = judge_holder(token),
+    const bool is_alive = is_holder_alive();
+    Findings findings{.holder = judge_holder(is_alive, token),
                       .program_alive = stored_.run && os::is_alive(stored_.run->program),
                       .heartbeat_fresh = token.has_value()};
     if (token && findings.holder == HolderEvidence::ours)
       heartbeat_at_ = now();
-    if (is_holder_alive()) {
+    if (is_alive) {
       report(std::move(findings));
       return;
     }

@@ -48,6 +48,8 @@ void Prompts::advance() {
   if (!is_typing_ && !answerer_ && !is_queue_sending())
     advance_asks();
   advance_queue();
+  if (runs_.empty() && asks_.empty() && !queue_.sender)
+    alarm_.clear();
 }
 
 std::optional<std::string> Prompts::unguarded_dialog() const {

@@ -8,17 +8,17 @@
 
 namespace detach {
 
-void Session::follow_last_turn() {
+std::optional<Time> Session::follow_last_turn() {
   // After the clock is set back, this run's turns would seem to be an earlier one's.
   if (auto& run = facts_.stored.run; run && run->started_at > now() + 1min)
     run->started_at = now() - 1min;
   auto judged = judge_last_turn(facts_, activity_, now());
-  alarm_.set(judged.expires_at);
   const bool has_changed = std::exchange(facts_.stored.meta.last_turn, judged.turn) != judged.turn;
   if (is_meta_unsaved_)
     save();
   else if (has_changed)
     save_turn();
+  return judged.expires_at;
 }
 
 void Session::guard_queue() {

@@ -133,7 +133,7 @@ Result<> Session::handle(msg::NoteTicket message, const Reply<>& reply) {
     facts_.memo.tickets_since = tickets.front().submitted_at + 1ms;
     tickets.erase(tickets.begin());
   }
-  update();
+  tell_memo();
   reply({});
   return {};
 }

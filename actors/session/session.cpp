@@ -22,17 +22,6 @@ constexpr Duration sighting_time = 10s;
 /// How long a request may take to get here, which makes an `ask` seem that much younger than it is.
 constexpr Duration request_delay = 10min;
 
-/// Whether the difference is one that a crash must not lose. Token counts are saved at the end, and
-/// the time of a later prompt with its turn.
-bool differs_lastingly(const std::optional<Conversation>& known, const Conversation& seen) {
-  auto compared = known.value_or(Conversation{});
-  compared.context_used_tokens = seen.context_used_tokens;
-  compared.context_window = seen.context_window;
-  if (compared.prompted_at)
-    compared.prompted_at = seen.prompted_at;
-  return compared != seen;
-}
-
 /// From when an agent that has shown no conversation counts as not being saved.
 std::optional<Time> unsighted_from(const SessionFacts& facts, const Activity& activity) {
   if (facts.meta().provider.is_shell() || facts.launching || !facts.is_running() ||
@@ -246,7 +235,7 @@ void Session::take_agent(AgentFacts agent) {
   if (const auto& seen = facts_.agent.conversation) {
     if (meta.conversation && meta.conversation->id != seen->id)
       facts_.memo.conversation_since = now();
-    is_meta_unsaved_ |= differs_lastingly(meta.conversation, *seen);
+    is_meta_unsaved_ |= differs_lastingly(meta.conversation, *seen, facts_.agent.transcript);
     meta.conversation = seen;
   }
   if (const auto& folder = facts_.agent.folder;
@@ -313,17 +302,21 @@ Result<> Session::handle(msg::SayGoodbye, const Reply<>& reply) {
   return {};
 }
 
+void Session::tell_memo() {
+  if (facts_.memo != told_memo_ && link_.is_wanted() && !facts_.observed.run_token.empty())
+    link_.declare(holder::Remember{json::dump(told_memo_ = facts_.memo)});
+}
+
 void Session::publish() {
   follow_setup();
   facts_.memo.prompt = follow_prompt(facts_, now());
   activity_ = activity_of(facts_, now());
   facts_.memo = remember(facts_, activity_, now());
-  if (facts_.memo != told_memo_ && link_.is_wanted() && !facts_.observed.run_token.empty())
-    link_.declare(holder::Remember{json::dump(told_memo_ = facts_.memo)});
+  tell_memo();
   const auto unsighted = unsighted_from(facts_, activity_);
   facts_.is_unsighted = unsighted && (*unsighted <= now() || facts_.is_unsighted);
-  alarm_.set(earliest(activity_.expires_at, facts_.is_unsighted ? std::nullopt : unsighted));
-  follow_last_turn();
+  auto expires_at = earliest(activity_.expires_at, facts_.is_unsighted ? std::nullopt : unsighted);
+  expires_at = earliest(expires_at, follow_last_turn());
   auto stay_awake = judge_staying_awake(facts_, now());
   stay_awake_alarm_.set(stay_awake.expires_at);
 
@@ -336,7 +329,8 @@ void Session::publish() {
   if (!summary.wants_lease && activity_.state != State::blocked)
     summary.awake_for = std::move(stay_awake.reason);
   summary.wants_lease |= summary.awake_for.has_value();
-  alarm_.set(turns_.follow(facts_, agent_watch_.is_looking(), summary));
+  expires_at = earliest(expires_at, turns_.follow(facts_, agent_watch_.is_looking(), summary));
+  expires_at ? alarm_.set(expires_at) : alarm_.clear();
   if (summary != summary_) {
     summary_ = std::move(summary);
     want_lease(summary_.wants_lease);

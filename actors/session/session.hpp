@@ -77,6 +77,7 @@ private:
   void take_pane(PaneFacts pane);
   void take_agent(AgentFacts agent);
   void read_screen();
+  void tell_memo();
   void publish();
   /// Publishes, and tells the lifecycle what the facts show. Before `settle`, it does nothing.
   void update();
@@ -116,7 +117,8 @@ private:
 
   // queueing.cpp: the session's side of its queue, which the prompts' actor works through.
   Result<> serve(msg::UseQueue call, const Reply<protocol::QueueReport>& reply);
-  void follow_last_turn();
+  /// Gives the time to do so again.
+  std::optional<Time> follow_last_turn();
   /// A parked session has no holder to replace a supervisor that dies, so its keeper must.
   void guard_queue();
   void queue_first_prompt(const std::string& text);

@@ -273,5 +273,23 @@ TEST_CASE("the real agents' transcripts") {
   CHECK(read_rollout_head(*folder / "codex/rollouts/subagent.jsonl").value().parent);
 }
 
+TEST_CASE(
+    "a new record of permissions is saved at once, unless reading it again would do no harm") {
+  const auto differs = [](const std::string& was, const std::string& recorded,
+                          const std::string& is, Duration turn_later = 1s) {
+    return differs_lastingly(
+        Conversation{.prompted_at = Time{1h}, .choices = {"last_record=1", "mode=" + was}},
+        {.prompted_at = Time{1h} + turn_later, .choices = {"last_record=2", "mode=" + is}},
+        {.permissions = Choices{{"mode=" + recorded}}, .permissions_record = "2"});
+  };
+  CHECK_FALSE(differs("plan", "plan", "plan"));
+  CHECK(differs("auto", "plan", "plan"));
+  CHECK(differs("auto", "auto", "plan"));
+  // A key has overruled the record, which would bring the looser mode back.
+  CHECK(differs("plan", "auto", "plan"));
+  // The next record of the same turn may have the saved name, and would not be read.
+  CHECK(differs("auto", "auto", "auto", 0s));
+}
+
 } // namespace
 } // namespace detach::test

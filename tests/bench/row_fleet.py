@@ -57,9 +57,10 @@ def growth(kind: str, program: list[str], most: int) -> Row:
         for name in early:
             title = f"{name}, {many} {kind} sessions against {few}"
             yield Figure(title, "times", 1.5), late[name] / early[name]
-        for name, factor in ("spawn", 1), ("read", 1), ("list for each", many):
-            title = f"{name.split()[0]} with {many} {kind} sessions"
-            yield Figure(title, "ms"), late[name] * factor * 1e3
+        for count, times in (few, early), (many, late):
+            for name, factor in ("spawn", 1), ("read", 1), ("list for each", count):
+                title = f"{name.split()[0]} with {count} {kind} sessions"
+                yield Figure(title, "ms"), times[name] * factor * 1e3
         (daemon,) = processes.named(("detachd",))
         os.kill(daemon, signal.SIGKILL)
         os.waitpid(daemon, 0)

@@ -21,6 +21,9 @@
 namespace detach {
 namespace {
 
+/// Enough for a thousand live sessions.
+constexpr int expected_descriptors = 4096;
+
 Result<DaemonClaim> take_claim(const Paths& paths, bool inherited) {
   if (!inherited) {
     TRY(os::claim_private_folder(paths.state_root));
@@ -47,6 +50,11 @@ Result<> serve(bool inherited) {
     log("cannot move to a scope of its own: {}", moved.error().message);
   transport_named(Config{}.transport); // It notes where its holder is.
   os::limit_heaps();
+  // Once there are threads, Linux stalls for tens of milliseconds whenever it enlarges the table of
+  // descriptors. A high one, closed at once, has that done now.
+  if (const int high = fcntl(claim.lock.get(), F_DUPFD_CLOEXEC, expected_descriptors - 1);
+      high >= 0)
+    close(high);
   const auto signals = TRY(os::Signals::open({SIGTERM, SIGINT}));
   auto reactor = TRY(Reactor::open());
   const std::function<Subscription(Duration, Task)> start_timer =

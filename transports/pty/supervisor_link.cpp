@@ -17,6 +17,12 @@ Duration pause_after_loss() {
   return 200ms + Duration{getpid() * 37 % 300};
 }
 
+/// A supervisor that has yet to link a thousand holders must not be slowed by their forks.
+bool is_claimed(const Paths& paths) {
+  const auto lock = os::try_lock(paths.daemon_lock());
+  return !lock && lock.error().code == Code::refused;
+}
+
 } // namespace
 
 SupervisorLink::SupervisorLink(Paths paths, Path session_folder)
@@ -82,7 +88,8 @@ void SupervisorLink::restart_supervisor() {
     restart_at_.reset();
     return;
   }
-  best_effort(start_supervisor({paths_, daemon_program_, Environment::current().entries()}));
+  if (!is_claimed(paths_))
+    best_effort(start_supervisor({paths_, daemon_program_, Environment::current().entries()}));
   restart_at_ = after(restart_pause_);
   restart_pause_ = std::min(restart_pause_ * 2, longest_pause);
 }

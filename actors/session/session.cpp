@@ -320,7 +320,6 @@ void Session::publish() {
   auto stay_awake = judge_staying_awake(facts_, now());
   stay_awake_alarm_.set(stay_awake.expires_at);
 
-  // The registry hears first, so that whoever is answered next finds `list` up to date.
   auto summary = summarize(facts_, activity_);
   changes_.describe(summary);
   summary.wants_lease =
@@ -331,8 +330,12 @@ void Session::publish() {
   summary.wants_lease |= summary.awake_for.has_value();
   expires_at = earliest(expires_at, turns_.follow(facts_, agent_watch_.is_looking(), summary));
   expires_at ? alarm_.set(expires_at) : alarm_.clear();
-  if (summary != summary_) {
-    summary_ = std::move(summary);
+  const bool has_changed = summary != summary_;
+  summary_ = std::move(summary);
+  // Waiters come first. No other actor runs before the registry has its message too, so whoever is
+  // answered finds `list` up to date.
+  waiters_.deliver(summary_, !facts_.is_running() && !facts_.is_parked());
+  if (has_changed) {
     want_lease(summary_.wants_lease);
     send(find<RegistryActor>(), msg::Changed{summary_, self()});
     if (pane_)
@@ -340,7 +343,6 @@ void Session::publish() {
   }
   guard_queue();
   show_scene();
-  waiters_.deliver(summary_, !facts_.is_running() && !facts_.is_parked());
 }
 
 void Session::update() {

@@ -49,7 +49,10 @@ TEST_CASE("answer shows a question, and picks a choice by its meaning, label or 
         box.ok({"answer", "job", "yes", "--json", "--question", blocked.text("question_id")})};
     CHECK(answer["closed"].is_true());
     CHECK(answer["question"]["kind"].text() == "permission");
+    // Between two dialogs the agent works, however briefly.
+    box.await_state("job", "blocked");
     CHECK(box.ok({"answer", "job", "blue"}) == Containing{": Blue"});
+    box.await_state("job", "blocked");
     box.ok({"answer", "job", "no"});
     CHECK(box.reaches("job", "agent_turn_state", "interrupted"));
     CHECK(box.reaches("job", "question", "null"));
@@ -101,6 +104,7 @@ TEST_CASE("answer types nothing where it would have to guess") {
   CHECK(box.refused({"answer", "job", "1", "--text", "green"}) == Containing{"either"});
   CHECK(box.keys().empty());
   box.ok({"answer", "job", "1"});
+  box.await_state("job", "blocked");
   CHECK(box.refused({"answer", "job", "yes"}) == Containing{"cannot be read"});
   CHECK(box.ok({"answer", "job"}) == Containing{"[ Agree ] [ Later ]"});
   CHECK(box.keys() == Words{"\r"});
